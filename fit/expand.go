@@ -186,6 +186,6 @@ func (r *Regression) surrogate(underneath *Surrogate) *Surrogate {
 			approximation := underneath.At(ctx, r.fillRows(r.rows.Start(), values))
 			return func() Likelihood { return r.likelihood(approximation()) }
 		},
-		Noise: underneath.Noise, Patience: underneath.Patience, Coarse: r.surrogate(underneath.Coarse),
+		Noise: underneath.Noise, Climbs: underneath.Climbs, Coarse: r.surrogate(underneath.Coarse),
 	}
 }

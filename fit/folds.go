@@ -5,6 +5,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/heed-models/heed/internal/parallel"
 )
 
@@ -66,7 +68,7 @@ func (s space) holdOut(ctx context.Context, optima []point, folds int, r *Result
 		training, test := s.objective(seen), s.objective(unseen)
 		from, best := optima[len(optima)-1], math.Inf(-1)
 		for _, optimum := range optima {
-			if logLikelihood := training.under(optimum.approximation).logLikelihood(optimum.x); logLikelihood > best {
+			if logLikelihood := optimum.logLikelihood - floats.Sum(test.termsAt(optimum)); logLikelihood > best {
 				from, best = optimum, logLikelihood
 			}
 		}

@@ -18,6 +18,7 @@ func (s space) withoutLuck(ctx context.Context, optimum point) (point, error) {
 	if s.Surrogate == nil {
 		return optimum, nil
 	}
+	optimum = s.objective(s.all()).resume(optimum)
 	fresh := make([]point, 5)
 	err := parallel.For(ctx, len(fresh), func(i int) error {
 		x, rng := slices.Clone(optimum.x), random.New(0, "luck", i)
@@ -39,11 +40,10 @@ func (s space) withoutLuck(ctx context.Context, optimum point) (point, error) {
 // confirmBest returns the best of the points. One that seems to beat the optimum is credited only with the gain that the
 // model's own likelihood finds for it.
 func (s space) confirmBest(optimum point, points []point) point {
-	exact := func(p point) float64 { return s.LogLikelihood(s.fill(s.Start(), p.x)) - s.penalty(p.x) }
-	exactAtOptimum := sync.OnceValue(func() float64 { return exact(optimum) })
+	exactAtOptimum := sync.OnceValue(func() float64 { return s.exact(optimum.x) })
 	slices.SortStableFunc(points, bestFirst)
 	for i := 0; s.Surrogate != nil && i < len(points) && points[i].logLikelihood > optimum.logLikelihood+s.distinctGain(); i++ {
-		gain := exact(points[i]) - exactAtOptimum()
+		gain := s.exact(points[i].x) - exactAtOptimum()
 		if gain > s.distinctGain() {
 			return points[i]
 		}

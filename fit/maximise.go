@@ -69,7 +69,11 @@ func (f *objective) maximisePenalised(ctx context.Context, p point, penalty quad
 		return p
 	}
 	if f.Surrogate != nil {
-		return f.maximiseBySurrogates(ctx, p, penalty)
+		end := finish{leastGain: f.noise() / 2, rival: math.Inf(-1)}
+		if penalty.weights != nil { // a profile needs only the height
+			end.unchecked = trusted
+		}
+		return f.climb(ctx, p, penalty, end)
 	}
 	radius, checkedAt := firstRadius, math.Inf(-1)
 	for range maxSteps {

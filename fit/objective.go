@@ -87,6 +87,10 @@ func (f *objective) scoreByDifferences(x []float64) {
 	f.logLikelihood(x)
 	moved := slices.Clone(x)
 	for i, score := range f.scores {
+		if f.axes[i].low == f.axes[i].high { // held
+			clear(score)
+			continue
+		}
 		step := 2e-7
 		if x[i]+step > f.axes[i].high {
 			step = -step

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -117,6 +118,18 @@ func (s space) waves(optimum point, directions [][]float64) [][]int {
 	}
 	first := uncertain[0] - uncertain[0]%2
 	return [][]int{{first, first + 1}, slices.Delete(all, first, first+2)}
+}
+
+// leastCertain returns the indices of up to so many costly directions, the one with the largest standard error first.
+func (s space) leastCertain(at point, directions [][]float64, most int) (indices []int) {
+	spreads := make([]float64, len(directions))
+	for i, weights := range directions {
+		if s.costly(weights) {
+			indices, spreads[i] = append(indices, i), standardError(at.hessian, weights)/floats.Norm(weights, 2)
+		}
+	}
+	slices.SortStableFunc(indices, func(i, j int) int { return cmp.Compare(spreads[j], spreads[i]) })
+	return indices[:min(most, len(indices))]
 }
 
 // profile moves weights·x up from the optimum, maximising over everything else, until the log-likelihood has fallen as

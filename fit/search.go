@@ -12,113 +12,137 @@ import (
 	"github.com/heed-models/heed/internal/random"
 )
 
-// This file is the search for the best of many optima, for a model with a [Surrogate].
-
-// coarseToFine runs the starts on the coarse surrogate, and goes on with the fine one from those that could be the best.
-// Starts that reached the same optimum go on as one.
-func (s space) coarseToFine(ctx context.Context, settings Settings) ([]point, error) {
-	const sameOptimum, mostFollowed = 0.1, 4
+// search is multistart for a model with a [Surrogate], whose best optimum may be one of many, and narrow. It explores on the
+// coarse surrogate, and refines the peaks that could be the best.
+func (s space) search(ctx context.Context, settings Settings) ([]point, error) {
 	coarse := s
-	coarse.Surrogate = s.Surrogate.Coarse
-	optima, err := coarse.multistart(ctx, settings)
+	coarse.Surrogate = cmp.Or(s.Surrogate.Coarse, s.Surrogate)
+	found, err := coarse.explore(ctx, settings)
 	if err != nil {
 		return nil, err
 	}
-	slices.SortStableFunc(optima, bestFirst)
-	var followed []point
-	follows := make([]int, len(optima))
-	for i, p := range optima {
-		follows[i] = slices.IndexFunc(followed, func(q point) bool { return floats.Distance(p.x, q.x, math.Inf(1)) < sameOptimum })
-		if follows[i] < 0 && len(followed) < mostFollowed && p.logLikelihood >= optima[0].logLikelihood-intervalFall-3*coarse.noise() {
-			follows[i], followed = len(followed), append(followed, p)
+	err = s.refine(ctx, found, intervalFall+3*coarse.noise())
+	return found.optima(), err
+}
+
+// A move is a way to choose where a climb begins.
+type move int
+
+const (
+	givenStart move = iota
+	tiedStart
+	freeStart
+	axisHop  // from a peak whose kind has been tried little
+	ridgeHop // likewise
+	polish   // a ridge hop from one of the highest peaks
+)
+
+// The batches of a search.
+var (
+	openings  = []move{freeStart, tiedStart}
+	mixture   = []move{tiedStart, freeStart, tiedStart, axisHop, axisHop, ridgeHop, polish, polish}
+	finishing = slices.Repeat([]move{polish}, len(mixture))
+)
+
+// explore climbs from the starts, and then in batches from further starts and from hops off the peaks so far (population basin
+// hopping: Grosso, Locatelli & Schoen, 2007). It gives up early if it has long met no new peak of any height to speak of.
+func (s space) explore(ctx context.Context, settings Settings) (peaks, error) {
+	const notable = 20 // a peak further below the best says nothing of how rugged the top is
+	var batch []move
+	for i := range cmp.Or(len(s.Starts), max(1, settings.Starts)) {
+		batch = append(batch, openings[i%len(openings)])
+		if i < max(1, len(s.Starts)) {
+			batch[i] = givenStart
 		}
 	}
-	err = parallel.For(ctx, len(followed), func(i int) error {
-		followed[i] = s.objective(s.all()).maximiseFrom(ctx, followed[i].x)
+	further := 0
+	if s.Starts == nil && len(batch) > 1 && len(s.axes) > 0 {
+		further = int(float64(len(batch)) * s.Surrogate.Climbs)
+	}
+	var found peaks
+	most, patience := len(batch)+further, max(2*len(mixture), further/8)
+	for done, lastNew := 0, len(batch); done < min(most, lastNew+patience); {
+		climbed, err := s.climbBatch(ctx, found, batch, done, settings.Seed)
+		if err != nil {
+			return nil, err
+		}
+		done, batch = done+len(batch), mixture
+		for _, p := range climbed {
+			if found.add(p, s.noise()) && p.logLikelihood > found[0].logLikelihood-notable {
+				lastNew = done
+			}
+		}
+		if most-done < further/16 {
+			batch = finishing
+		}
+	}
+	return found, nil
+}
+
+// climbBatch returns where a climb from each move ends. The first has the given number.
+func (s space) climbBatch(ctx context.Context, found peaks, batch []move, first int, seed uint64) (peaks, error) {
+	known, end := s.place(s.Start()), finish{leastGain: s.noise() / 5, rival: math.Inf(-1)}
+	if found != nil {
+		known, end.rival = found[0].x, found[0].logLikelihood
+	}
+	parents, climbed := make(peaks, len(batch)), make(peaks, len(batch))
+	for i, m := range batch {
+		if m == polish {
+			parents[i] = found.nextHigh()
+		} else if m == axisHop || m == ridgeHop {
+			parents[i] = found.nextNeglected()
+		}
+	}
+	return climbed, parallel.For(ctx, len(batch), func(i int) error {
+		f, rng := s.objective(s.all()), random.New(seed, "starts", first+i)
+		var from point
+		switch batch[i] {
+		case givenStart:
+			from = f.begin(ctx, s.given(i))
+		case tiedStart, freeStart:
+			from = f.freshStart(ctx, known, batch[i] == tiedStart, end, rng)
+		case axisHop:
+			from = f.hopAlongAxis(ctx, parents[i], rng)
+		case ridgeHop, polish:
+			from = f.hopAlongRidges(ctx, parents[i], rng)
+		}
+		top := f.climb(ctx, from, quadraticPenalty{}, end)
+		climbed[i] = &peak{point: top, terms: f.termsAt(top)}
+		if parents[i] == nil {
+			climbed[i].ends = []point{top}
+		}
 		return nil
 	})
-	// The rest keep their distance from the best, and take no further part.
-	shift := bestOf(followed).logLikelihood - optima[0].logLikelihood
-	for i, k := range follows {
-		if k >= 0 {
-			optima[i] = followed[k]
+}
+
+// refine climbs on from the few peaks that lie within a margin of the best, and ranks them by the model's own likelihood. The
+// rest keep their distance from the best, and take no further part.
+func (s space) refine(ctx context.Context, found peaks, margin float64) error {
+	const mostRefined = 4
+	before, leaders := found[0].logLikelihood, 1
+	for leaders < min(len(found), mostRefined) && found[leaders].logLikelihood >= before-margin {
+		leaders++
+	}
+	tops, exact := make([]point, len(found)), make([]float64, leaders)
+	err := parallel.For(ctx, leaders, func(i int) error {
+		f := s.objective(s.all())
+		tops[i] = f.climb(ctx, f.begin(ctx, found[i].x), quadraticPenalty{}, finish{leastGain: s.noise() / 8, rival: math.Inf(-1)})
+		exact[i] = s.exact(tops[i].x)
+		return nil
+	})
+	best := floats.MaxIdx(exact)
+	height := tops[best].logLikelihood
+	if err != nil || math.IsInf(height+exact[best], -1) {
+		return err
+	}
+	for i, p := range found {
+		if i < leaders {
+			tops[i].logLikelihood = height + exact[i] - exact[best]
 		} else {
-			optima[i].logLikelihood += shift - s.distinctGain()
+			tops[i] = p.point
+			tops[i].logLikelihood += height - before - s.distinctGain()
 		}
+		p.replace(tops[i])
 	}
-	return optima, err
-}
-
-// searchOn goes on from the optima of two or more starts, and returns them with those of any further starts. It follows the
-// best one's ridge and then, while its patience lasts, tries batches of new starts and of hops from the best so far.
-func (s space) searchOn(ctx context.Context, optima []point, seed uint64) ([]point, error) {
-	const batch, mostBatches, hopRadius = 8, 40, 0.3
-	slices.SortStableFunc(optima, bestFirst)
-	var err error
-	optima[0], err = s.followRidge(ctx, optima[0])
-	for round, failed := 0, 0; failed < s.Surrogate.Patience && round < mostBatches && err == nil; round++ {
-		found := make([]point, batch)
-		err = parallel.For(ctx, batch, func(i int) error {
-			f, rng := s.objective(s.all()), random.New(seed, "further starts", round*batch+i)
-			var x []float64
-			if i < batch/2 {
-				x = f.randomStart(ctx, rng, float64(i%2))
-			} else {
-				x = f.near(optima[i%2].x, hopRadius*rng.Float64(), rng)
-			}
-			found[i] = f.maximiseFrom(ctx, x)
-			return nil
-		})
-		// A hop says nothing of how easily its optimum is found, so it counts only by taking its parent's place.
-		before := optima[0].logLikelihood
-		for i := batch / 2; i < batch; i++ {
-			optima[i%2] = bestOf([]point{optima[i%2], found[i]})
-		}
-		optima = append(optima, found[:batch/2]...)
-		slices.SortStableFunc(optima, bestFirst)
-		failed++
-		if err == nil && optima[0].logLikelihood > before+s.noise() {
-			failed = 0
-			optima[0], err = s.followRidge(ctx, optima[0])
-		}
-	}
-	return optima, err
-}
-
-// leastCertain returns the indices of up to so many costly directions, the one with the largest standard error first.
-func (s space) leastCertain(at point, directions [][]float64, most int) (indices []int) {
-	spreads := make([]float64, len(directions))
-	for i, weights := range directions {
-		if s.costly(weights) {
-			indices, spreads[i] = append(indices, i), standardError(at.hessian, weights)/floats.Norm(weights, 2)
-		}
-	}
-	slices.SortStableFunc(indices, func(i, j int) int { return cmp.Compare(spreads[j], spreads[i]) })
-	return indices[:min(most, len(indices))]
-}
-
-// followRidge looks for a better optimum along the ridges on which p lies. Steps uphill stall there, since each gains less than
-// the noise. So it walks both ways along the least certain parameters, as a profile does, until the log-likelihood has
-// clearly fallen, and goes on from the best point that it met.
-func (s space) followRidge(ctx context.Context, p point) (point, error) {
-	const mostWalks = 3
-	var directions [][]float64
-	for _, a := range s.axes {
-		directions = append(directions, s.weights(a.index, a.condition))
-	}
-	for walk, parameters := 0, 3; walk < mostWalks; walk, parameters = walk+1, 1 {
-		uncertain := s.leastCertain(p, directions, parameters)
-		visited := make([][]point, 2*len(uncertain))
-		err := parallel.For(ctx, len(visited), func(i int) error {
-			weights := floats.ScaleTo(make([]float64, len(p.x)), float64(2*(i%2)-1), directions[uncertain[i/2]])
-			visited[i] = s.objective(s.all()).profile(ctx, p, p, weights).visited
-			return nil
-		})
-		best := bestOf(append(slices.Concat(visited...), p))
-		if err != nil || best.logLikelihood < p.logLikelihood+s.noise() {
-			return p, err
-		}
-		p = s.objective(s.all()).maximise(ctx, best)
-	}
-	return p, nil
+	return nil
 }

@@ -17,24 +17,19 @@ import (
 // multistart returns the optimum that each start reached. If no two agree there may be many, so basin hopping goes on
 // from the best two.
 func (s space) multistart(ctx context.Context, settings Settings) ([]point, error) {
-	if s.Surrogate != nil && s.Surrogate.Coarse != nil {
-		return s.coarseToFine(ctx, settings)
+	if s.Surrogate != nil {
+		return s.search(ctx, settings)
 	}
 	optima := make([]point, cmp.Or(len(s.Starts), max(1, settings.Starts)))
 	err := parallel.For(ctx, len(optima), func(i int) error {
-		f, x := s.objective(s.all()), s.place(s.Start())
-		if i < len(s.Starts) {
-			x = s.place(s.Starts[i])
-		} else if i > 0 {
+		f, x := s.objective(s.all()), s.given(i)
+		if i >= max(1, len(s.Starts)) {
 			// Every other start may lie outside the typical ranges, as real subjects do.
 			x = f.randomStart(ctx, random.New(settings.Seed, "starts", i), float64(1-i%2))
 		}
 		optima[i] = f.maximiseFrom(ctx, x)
 		return nil
 	})
-	if err == nil && s.Surrogate != nil && len(optima) > 1 {
-		return s.searchOn(ctx, optima, settings.Seed)
-	}
 	if err != nil || len(optima) == 1 || s.Starts != nil || s.agreeing(optima, bestOf(optima)) > 1 {
 		return optima, err
 	}
@@ -44,6 +39,14 @@ func (s space) multistart(ctx context.Context, settings Settings) ([]point, erro
 		best[i] = s.objective(s.all()).basinHop(ctx, best[i], random.New(settings.Seed, "hops", i))
 		return nil
 	})
+}
+
+// given returns one of the model's own starts or, if it has too few, the parameters' own values.
+func (s space) given(i int) []float64 {
+	if i < len(s.Starts) {
+		return s.place(s.Starts[i])
+	}
+	return s.place(s.Start())
 }
 
 // intervalFall is the fall in log-likelihood at the ends of a 95% interval.
@@ -62,16 +65,9 @@ func dependsOnStart(q quantity, best point, optima []point) bool {
 func (f *objective) randomStart(ctx context.Context, rng *rand.Rand, beyond float64) []float64 {
 	const draws = 6
 	x, best := f.place(f.Start()), math.Inf(-1)
-	for i := range draws {
+	for range draws {
 		drawn := f.draw(rng, beyond)
-		if f.Surrogate != nil && i%2 == 0 {
-			f.shareAmongConditions(drawn)
-		}
-		local := f
-		if f.Surrogate != nil {
-			local = f.under(f.approximate(ctx, drawn))
-		}
-		if logLikelihood := local.logLikelihood(drawn); logLikelihood > best {
+		if logLikelihood := f.logLikelihood(drawn); logLikelihood > best {
 			x, best = drawn, logLikelihood
 		}
 	}
@@ -93,16 +89,6 @@ func (f *objective) basinHop(ctx context.Context, optimum point, rng *rand.Rand)
 		}
 	}
 	return optimum
-}
-
-// shareAmongConditions gives each parameter its first condition's value in all. Conditions are usually alike, and a narrow
-// optimum is far sooner met in fewer dimensions.
-func (s space) shareAmongConditions(x []float64) {
-	for i := 1; i < len(x); i++ {
-		if s.axes[i].index == s.axes[i-1].index {
-			x[i] = x[i-1]
-		}
-	}
 }
 
 // near returns a random point within a radius of x.

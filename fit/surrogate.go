@@ -16,9 +16,9 @@ type Surrogate struct {
 	At func(ctx context.Context, values Values) func() Likelihood
 	// Noise is the numerical error of the log-likelihood at those values, which differs from one approximation to the next.
 	Noise float64
-	// Patience is the number of further batches of starts that must in turn find nothing better before the search ends. Where
-	// approximations are cheap, it can be high.
-	Patience int
+	// Climbs is the most further climbs that the search for the best optimum makes for each start. Where approximations are
+	// cheap, it can be high.
+	Climbs float64
 	// Coarse, if not nil, is a cheaper and noisier one, which serves until a start has found its optimum.
 	Coarse *Surrogate
 }
@@ -99,69 +99,14 @@ func (s space) costlyDistance(x, y []float64) (distance float64) {
 	return distance
 }
 
-// Distances in the costly parameters, in typical ranges.
-const (
-	trusted     = 0.02 // within which an approximation needs no check
-	usualRadius = 0.15 // over which it is taken to be of use until that is tested
-)
+// exact returns the objective at x by the model's own likelihood.
+func (s space) exact(x []float64) float64 { return s.objective(s.all()).logLikelihood(x) }
 
-// maximiseBySurrogates is maximisePenalised for a model with a [Surrogate]. Its tests of a step allow for the noise (Sun &
-// Nocedal, 2023), so it neither stalls on a chance dip nor stays on a chance peak.
-func (f *objective) maximiseBySurrogates(ctx context.Context, p point, penalty quadraticPenalty) point {
-	const (
-		leastRadius  = 1.5 * trusted
-		mostRadius   = 0.6
-		maxRounds    = 40
-		maxSetbacks  = 3
-		innerPerGain = 0.02 // the tolerance within an approximation, as a share of the least gain that is worth a new one
-	)
-	noise := f.Surrogate.Noise
-	leastGain, radius, setbacks := noise/2, usualRadius, 0
-	value := func(p point) float64 { return p.logLikelihood - penalty.at(p.x) }
-	for range maxRounds {
-		a, local := p.approximation, f.within(p.approximation, p.approximation.centre, radius)
-		if p.hessian == nil {
-			p = f.resume(p)
-		}
-		proposed := local.maximisePenalised(ctx, p, penalty, innerPerGain*leastGain)
-		proposed.approximation = a
-		length := f.costlyDistance(proposed.x, a.centre)
-		if length <= trusted || length <= 2*trusted && length < radius && value(proposed)-value(p) < 2*leastGain {
-			return proposed
-		}
-		p.converged = true
-		if value(proposed)-value(p) < leastGain || ctx.Err() != nil {
-			return p
-		}
-
-		next := f.begin(ctx, proposed.x)
-		optimism, allowed := proposed.logLikelihood-next.logLikelihood, math.Abs(proposed.logLikelihood-p.logLikelihood)+2*noise
-		if optimism > 0.7*allowed {
-			radius = max(length/2.5, leastRadius)
-		} else if optimism < 0.3*allowed {
-			radius = min(max(radius, 2*length), mostRadius)
-		}
-		gain := value(next) - value(p)
-		if gain > -noise {
-			p = next
-		}
-		if gain < leastGain && gain > -noise {
-			setbacks++
-		}
-		if setbacks == maxSetbacks || gain <= -noise && length <= leastRadius*1.001 {
-			return f.settle(ctx, p, penalty, leastGain)
-		}
-	}
-	p = f.settle(ctx, p, penalty, leastGain)
-	p.converged = false
-	return p
-}
-
-// settle maximises from p over the parameters that are not costly.
-func (f *objective) settle(ctx context.Context, p point, penalty quadraticPenalty, tolerance float64) point {
-	settled := f.within(p.approximation, p.x, 0).maximisePenalised(ctx, f.resume(p), penalty, tolerance/10)
-	settled.approximation = p.approximation
-	return settled
+// termsAt returns the terms of a point's log-likelihood.
+func (f *objective) termsAt(p point) []float64 {
+	terms := make([]float64, len(f.use))
+	f.under(p.approximation).evaluate(p.x, terms)
+	return terms
 }
 
 // profileLocally is profile on the optimum's own approximation, which is quick, and free of the noise between approximations.

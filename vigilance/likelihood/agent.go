@@ -18,11 +18,10 @@ type agentRule interface {
 
 // A solver finds when the agent of a rule responds, in the first so many steps of a trial.
 type solver struct {
-	rule        agentRule
-	temperature func(fit.Row) float64
-	task        vigilance.Task
-	steps       int
-	tolerance   float64 // see [planner.NewAgent]
+	rule      agentRule
+	task      vigilance.Task
+	steps     int
+	tolerance float64 // see [planner.NewAgent]
 }
 
 // A solution is a solver's answer for some values.
@@ -44,7 +43,7 @@ func (s solver) plan(ctx context.Context, v fit.Row) (*planner.Agent, *vigilance
 	if err != nil {
 		return nil, nil, err
 	}
-	agent, err := planner.NewAgent(ctx, m, s.temperature(v), s.tolerance)
+	agent, err := planner.NewAgent(ctx, m, v.Get("temperature"), s.tolerance)
 	return agent, m, err
 }
 
@@ -59,7 +58,7 @@ func (s solver) solve(ctx context.Context, v fit.Row) (solution, error) {
 // exactDecider is an agent's [Decider] at the planner's usual tolerance.
 func exactDecider(rule agentRule, task *vigilance.Model) Decider {
 	return func(v fit.Row, t *Table) {
-		solver{rule, ownTemperature(task), task.Task(), len(t.Noise.Now) + task.Ages(), planner.Tolerance}.decide(v, t)
+		solver{rule, task.Task(), len(t.Noise.Now) + task.Ages(), planner.Tolerance}.decide(v, t)
 	}
 }
 

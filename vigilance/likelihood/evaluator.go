@@ -12,6 +12,7 @@ type evaluator struct {
 	*Model
 	decide     func(condition int, own fit.Row, t *Table)
 	conditions []evaluation
+	values     fit.Values // working memory for resolved
 	solves     int
 }
 
@@ -35,8 +36,9 @@ func (m *Model) newEvaluator() *evaluator {
 
 // set brings every condition up to date, redoing only what the changed values affect.
 func (e *evaluator) set(values fit.Values) {
+	e.values = e.resolved(values, e.values)
 	for c := range e.conditions {
-		state, v := &e.conditions[c], values[c]
+		state, v := &e.conditions[c], e.values[c]
 		state.set(e.Row(v), e.step, e.shapes[c].noiseSteps+e.task.Ages())
 		withinTrial := v[:e.own+withinTrialNuisances]
 		if slices.Equal(withinTrial, state.values) {

@@ -46,8 +46,8 @@ func (m *Model) Explain(values fit.Values) []Explanation {
 		return explanations
 	}
 	attention, usual := make([][][]float64, len(m.cells)), make([]float64, len(m.cells))
-	for c := range m.cells {
-		attention[c], usual[c] = m.attention(m.cells[c], m.Row(values[c]), conditions[c].nuisance)
+	for c, row := range m.resolved(values, nil) {
+		attention[c], usual[c] = m.attention(m.cells[c], m.Row(row), conditions[c].nuisance)
 	}
 	for i, r := range m.records {
 		explanations[i].attention, explanations[i].usualLooks = attention[r.condition][r.cell], usual[r.condition]

@@ -35,32 +35,69 @@ func typicalPay(task *vigilance.Model, reward float64) float64 {
 	return reward
 }
 
-// ownTemperature returns the temperature that an agent's values give it in a task. One too low for the planner's precision
-// counts as the lowest that is not, which keeps the search out of the spikes.
-func ownTemperature(task *vigilance.Model) func(fit.Row) float64 {
-	payPerReward := typicalPay(task, 1)
-	return func(v fit.Row) float64 { return max(v.Get("temperature"), leastResolved*payPerReward*v.Get("reward")) }
+// A temperatureRule returns the temperature of an agent in one condition.
+type temperatureRule func(values fit.Values, condition int) float64
+
+// ownTemperature returns the rule that gives an agent the temperature among its values. One too low for the planner's precision
+// counts as the lowest that is not, which keeps the search out of the spikes. Conditions that share a temperature share that
+// limit too, or a huge reward in one would buy it a temperature of its own.
+func (m *Model) ownTemperature() temperatureRule {
+	temperature, reward, leastPerReward := m.Index("temperature"), m.Index("reward"), leastResolved*typicalPay(m.task, 1)
+	return func(values fit.Values, c int) float64 {
+		resolved, sharing := values[c][temperature], values
+		if m.Parameters[temperature].ByCondition {
+			sharing = values[c : c+1]
+		}
+		for _, row := range sharing {
+			resolved = max(resolved, leastPerReward*row[reward])
+		}
+		return resolved
+	}
+}
+
+// resolved returns a copy of the values in which an agent has the temperature that its rule gives it. It reuses memory.
+func (m *Model) resolved(values, memory fit.Values) fit.Values {
+	if memory == nil {
+		memory = m.Start()
+	}
+	for c, row := range values {
+		copy(memory[c], row)
+		if m.temperature != nil {
+			memory[c][m.Index("temperature")] = m.temperature(values, c)
+		}
+	}
+	return memory
+}
+
+// greedy reports whether the temperature is too low to be measured in any condition, or has been raised in one.
+func (m *Model) greedy(values fit.Values) bool {
+	const nearly = 1.1
+	temperature, reward, measured := m.Index("temperature"), m.Index("reward"), false
+	for _, row := range values {
+		pay := typicalPay(m.task, row[reward])
+		if row[temperature] < nearly*leastResolved*pay {
+			return true
+		}
+		measured = measured || row[temperature] >= max(leastMeasured, greedyBelow*pay)
+	}
+	return !measured
 }
 
 // boundIfGreedy is an agent's [fit.Model.Bounding].
 func (m *Model) boundIfGreedy(best fit.Values) []fit.Model {
-	temperature := m.Index("temperature")
-	greedy := func(values []float64) bool {
-		v := m.Row(values)
-		return values[temperature] < max(leastMeasured, greedyBelow*typicalPay(m.task, v.Get("reward")))
-	}
-	if slices.ContainsFunc(best, func(values []float64) bool { return !greedy(values) }) {
+	if !m.greedy(best) {
 		return nil
 	}
-	ties := []func(fit.Row) float64{func(v fit.Row) float64 { return slightlyNoisy * typicalPay(m.task, v.Get("reward")) }}
-	if cost, _ := m.Row(best[0]).Lookup("attention_cost"); cost > 0 {
-		ties = append(ties, func(v fit.Row) float64 { return slightlyNoisyInCosts * v.Get("attention_cost") })
+	reward, cost := m.Index("reward"), m.Index("attention_cost")
+	ties := []temperatureRule{func(v fit.Values, c int) float64 { return slightlyNoisy * typicalPay(m.task, v[c][reward]) }}
+	if cost >= 0 && best[0][cost] > 0 {
+		ties = append(ties, func(v fit.Values, c int) float64 { return slightlyNoisyInCosts * v[c][cost] })
 	}
 	var models []fit.Model
 	for _, tie := range ties {
 		noisy := *m
 		noisy.Parameters = slices.Clone(m.Parameters)
-		noisy.Parameters[temperature].Fixed = true
+		noisy.Parameters[m.Index("temperature")].Fixed = true
 		noisy.New, noisy.Bounding, noisy.Dispersion = noisy.newLikelihood, nil, float64(len(m.trials))/informativeTrials
 		noisy.useSurrogate(m.solver.rule, tie)
 		models = append(models, noisy.Model)

@@ -29,15 +29,16 @@ type Model struct {
 	// ScheduleStated is false if the schedule of [Model.Task] was estimated from the trials.
 	ScheduleStated bool
 
-	rule      Rule
-	task      *vigilance.Model // the experiment's
-	strengths []float64        // that the trials tell apart, in the table's units
-	decide    Decider
-	solver    *solver    // nil unless the rule is an agent's
-	glm       *glmLayout // nil unless the rule is a [GLMHMM], which has an evaluator of its own
-	own       int        // the number of the rule's parameters, which come before the nuisance ones
-	step      float64
-	inRows    bool // see [Design]
+	rule        Rule
+	task        *vigilance.Model // the experiment's
+	strengths   []float64        // that the trials tell apart, in the table's units
+	decide      Decider
+	solver      *solver         // nil unless the rule is an agent's
+	temperature temperatureRule // likewise
+	glm         *glmLayout      // nil unless the rule is a [GLMHMM], which has an evaluator of its own
+	own         int             // the number of the rule's parameters, which come before the nuisance ones
+	step        float64
+	inRows      bool // see [Design]
 
 	trials  []lab.Trial
 	records []record
@@ -87,7 +88,7 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 		m.Ratios = ratios(m.Model)
 	}
 	if agent, ok := rule.(agentRule); ok {
-		m.useSurrogate(agent, ownTemperature(task))
+		m.useSurrogate(agent, m.ownTemperature())
 		m.Bounding = m.boundIfGreedy
 	}
 	if glm, ok := rule.(GLMHMM); ok {

@@ -28,7 +28,7 @@ func (m *Model) states(values fit.Values) []hiddenStates {
 		n := &e.conditions[c].nuisance
 		all[c] = hiddenStates{
 			shares: []float64{n.spells.Engagement, 1 - n.spells.Engagement}, persistence: n.spells.Persistence,
-			tables: []*Table{e.table(c, values[c][:m.own]), nil}, nuisance: n,
+			tables: []*Table{e.table(c, e.values[c][:m.own]), nil}, nuisance: n,
 		}
 		for i, engaged := range e.conditions[c].chances {
 			silent := cellChance{1, 1}

@@ -14,11 +14,11 @@ import (
 // those have moved, and never for the motor delay, guesses or engagement.
 //
 // The tolerance falls with the number of trials, which keeps the numerical error of the log-likelihood near constant.
-func (m *Model) useSurrogate(rule agentRule, temperature func(fit.Row) float64) {
-	// The divergence is that of all the trials together. Most of it is a steady bias, and only a share is random.
-	const divergence, random = 0.4, 0.18
+func (m *Model) useSurrogate(rule agentRule, temperature temperatureRule) {
+	// The divergences are those of all the trials together. Most is a steady bias, and only a share is random.
+	const divergence, coarseDivergence, random = 0.14, 3.2, 0.18
 	trials := float64(len(m.trials)) / max(1, m.Dispersion)
-	s := solver{rule, temperature, m.task.Task(), m.longestNoise() + m.task.Ages(), min(max(divergence/trials, planner.Tolerance), 3e-4)}
+	s := solver{rule, m.task.Task(), m.longestNoise() + m.task.Ages(), min(max(divergence/trials, planner.Tolerance), 3e-4)}
 	surrogate := func(s solver, leastNoise float64) *fit.Surrogate {
 		return &fit.Surrogate{
 			At:    func(ctx context.Context, values fit.Values) func() fit.Likelihood { return m.linearise(ctx, s, values) },
@@ -26,23 +26,30 @@ func (m *Model) useSurrogate(rule agentRule, temperature func(fit.Row) float64) 
 		}
 	}
 	coarse, reported := s, s
-	coarse.tolerance, reported.tolerance = min(8*s.tolerance, 1e-3), max(s.tolerance/4, planner.Tolerance)
+	coarse.tolerance, reported.tolerance = min(max(coarseDivergence/trials, 8*planner.Tolerance), 1e-3), max(s.tolerance/4, planner.Tolerance)
 	m.Surrogate = surrogate(s, 0.2)
 	m.Surrogate.Coarse = surrogate(coarse, 0.5)
-	// The search may take about as long for a small task as its first starts take for a large one.
-	const searchWork, mostPatience = 3500, 12
-	m.Surrogate.Coarse.Patience = min(searchWork/(s.steps*m.task.States()), mostPatience)
-	m.decide, m.solver = reported.decide, &s
+	m.Surrogate.Coarse.Climbs = m.climbs(s.steps)
+	m.decide, m.solver, m.temperature = reported.decide, &s, temperature
 	for i := range m.own {
 		m.Parameters[i].Costly = true
 	}
+}
+
+// climbs returns the most further climbs for each start, when trials have up to so many steps. An agent in a short trial has few
+// beliefs to tell apart, so its policy changes in jumps, and the likelihood has narrow peaks where it does. It is also quick to solve.
+func (m *Model) climbs(steps int) float64 {
+	const smallTask, most, least = 600.0, 200, 2
+	size := float64(len(m.Conditions)*steps*m.task.States() + len(m.trials)/8)
+	flattening := max(1, m.Dispersion) // of the peaks
+	return max(least, most*min(1, math.Pow(smallTask/size, 1.8))/flattening)
 }
 
 // linearise returns likelihoods that are exact at the given values. Conditions with the same agent share a solve.
 func (m *Model) linearise(ctx context.Context, s solver, values fit.Values) func() fit.Likelihood {
 	tables := make([]*linearTable, len(values))
 	tangents := make([]*tangent, len(values))
-	for c, row := range values {
+	for c, row := range m.resolved(values, nil) {
 		centre := row[:m.own]
 		if same := slices.IndexFunc(tangents[:c], func(t *tangent) bool { return m.serves(t, centre) }); same >= 0 {
 			tangents[c] = tangents[same]
@@ -86,7 +93,7 @@ func newTangent(ctx context.Context, s solver, centre fit.Row) *tangent {
 	derivatives := func() [][]float64 {
 		all := make([][]float64, len(centre.Values))
 		for i, p := range centre.Parameters {
-			if !p.Fixed {
+			if !p.Fixed || p.Name == "temperature" { // which may follow the pay
 				all[i] = differentiate(s, found, centre, i)
 			}
 		}
@@ -109,7 +116,7 @@ func differentiate(s solver, found solution, centre fit.Row, parameter int) []fl
 	if err != nil {
 		return nil
 	}
-	odds, err := found.Nearby(model, s.temperature(moved))
+	odds, err := found.Nearby(model, moved.Get("temperature"))
 	if err != nil {
 		return nil
 	}
