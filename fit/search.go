@@ -61,7 +61,7 @@ func (s space) explore(ctx context.Context, settings Settings) (peaks, error) {
 	}
 	var found peaks
 	most, patience := len(batch)+further, max(2*len(mixture), further/8)
-	for done, lastNew := 0, len(batch); done < min(most, lastNew+patience); {
+	for done, lastNew := 0, len(batch); done+len(batch) <= most && done < lastNew+patience; {
 		climbed, err := s.climbBatch(ctx, found, batch, done, settings.Seed)
 		if err != nil {
 			return nil, err

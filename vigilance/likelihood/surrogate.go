@@ -39,10 +39,14 @@ func (m *Model) useSurrogate(rule agentRule, temperature temperatureRule) {
 // climbs returns the most further climbs for each start, when trials have up to so many steps. An agent in a short trial has few
 // beliefs to tell apart, so its policy changes in jumps, and the likelihood has narrow peaks where it does. It is also quick to solve.
 func (m *Model) climbs(steps int) float64 {
-	const smallTask, most, least = 600.0, 200, 2
+	const smallTask = 600.0
+	most, least := 200.0, 3.0
+	if m.rule == AlwaysAttending { // most peaks are rhythms of attention
+		most, least = 120, 0
+	}
 	size := float64(len(m.Conditions)*steps*m.task.States() + len(m.trials)/8)
 	flattening := max(1, m.Dispersion) // of the peaks
-	return max(least, most*min(1, math.Pow(smallTask/size, 1.8))/flattening)
+	return max(least, most*min(1, math.Pow(smallTask/size, 2))/flattening)
 }
 
 // linearise returns likelihoods that are exact at the given values. Conditions with the same agent share a solve.
