@@ -14,7 +14,8 @@ import (
 // Settings say how much work a fit does. The zero value gives point estimates from one start.
 type Settings struct {
 	// Starts is the number of starting points: the first is the parameters' own values, and the rest lie in and around their
-	// typical ranges. If no two agree, the best two go on to try the optima nearby.
+	// typical ranges. If no two agree, the best two go on to try the optima nearby. With a [Surrogate], two or more starts
+	// are always followed by [Surrogate.Climbs] further climbs for each.
 	Starts    int
 	Folds     int    // for the held-out score, which needs 2 or more, and as many groups
 	Intervals bool   // whether to profile each free parameter and ratio

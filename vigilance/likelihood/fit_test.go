@@ -312,3 +312,25 @@ func TestAGreedySubjectGetsRangesAndNoPoints(t *testing.T) {
 		t.Errorf("the data set no lower limit on the reward: %+v", e)
 	}
 }
+
+func TestConditionsThatShareATemperatureShareItsLowerLimit(t *testing.T) {
+	design := usual(nil, "reward", "temperature")
+	design.Task.Signal, design.ByCondition = 600*time.Millisecond, []string{"reward"}
+	maker := quick(Heed, design, schedule(200, "low", "high"))
+	m := quick(Heed, design, maker.Simulator(maker.Start()).Trials(random.New(1, "subject", 0)))
+	at := func(temperature float64) fit.Values {
+		values := m.Start()
+		values[0][m.Index("reward")] = 30000 // a hit at the middle age of 3 pays 10,000, which sets a limit of 10
+		for _, row := range values {
+			row[m.Index("temperature")] = temperature
+		}
+		return values
+	}
+	testassert.Near(t, "log-likelihood below the limit", m.LogLikelihood(at(1)), m.LogLikelihood(at(10)), 1e-6)
+	if math.Abs(m.LogLikelihood(at(10))-m.LogLikelihood(at(20))) < 1 {
+		t.Error("the temperature makes no difference above the limit")
+	}
+	if m.Bounding(at(1)) == nil || m.Bounding(at(20)) != nil {
+		t.Error("estimates should give way to ranges at the limit, and only there")
+	}
+}
