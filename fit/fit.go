@@ -154,7 +154,8 @@ func Fit(ctx context.Context, m Model, settings Settings) (Result, error) {
 		bounding = m.Bounding(s.fill(s.Start(), optimum.x))
 	}
 	result := s.describe(optimum, optima, ends)
-	result.Starts, result.Agree = len(optima), s.agreeing(optima, optimum)
+	// If only a profile reached the optimum, the start that it set out from has the credit.
+	result.Starts, result.Agree = len(optima), max(1, s.agreeing(optima, optimum))
 	if bounding != nil {
 		if err := result.bound(ctx, s, bounding, settings); err != nil {
 			return Result{}, err

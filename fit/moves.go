@@ -6,6 +6,7 @@ import (
 	"math/rand/v2"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 )
 
@@ -75,6 +76,23 @@ func (f *objective) hopAlongRidges(ctx context.Context, from *peak, rng *rand.Ra
 		}
 	}
 	return f.land(ctx, f.begin(ctx, x))
+}
+
+// walk follows a ridge of a peak as a profile does, over any shallow dips, until the log-likelihood has clearly fallen. It returns the best
+// point that it met. Walks are numbered from 0, and go both ways along each costly parameter, the least certain first.
+func (f *objective) walk(ctx context.Context, from *peak, number int) point {
+	var directions [][]float64
+	for _, a := range f.axes {
+		directions = append(directions, f.weights(a.index, a.condition))
+	}
+	top := f.resume(from.point)
+	uncertain := f.leastCertain(top, directions, number/2+1)
+	if number/2 >= len(uncertain) {
+		return top
+	}
+	weights := directions[uncertain[number/2]]
+	floats.Scale(float64(2*(number%2)-1), weights)
+	return f.begin(ctx, bestOf(f.profile(ctx, top, top, weights).visited).x)
 }
 
 // land returns a point with the parameters that are not costly roughly at their best. While those are far out, the

@@ -13,6 +13,7 @@ type peak struct {
 	point
 	terms []float64 // of the log-likelihood, by which peaks are told apart
 	ends  []point   // of the starts that led to it
+	walks int       // that have set out from it
 
 	// These count from when it last rose.
 	polishes, hops int     // that have set out from it

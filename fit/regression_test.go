@@ -6,12 +6,14 @@ import (
 	"math/rand/v2"
 	"slices"
 	"strconv"
+	"strings"
 	"testing"
 
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/fit/effects"
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/calibration"
 	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/internal/testassert"
@@ -110,6 +112,15 @@ func TestOneSubjectsEffectIsTheLogRatioOfItsRates(t *testing.T) {
 	testassert.Near(t, "effect", e.Estimate, math.Log(seconds["a"]/seconds["b"]), 1e-3)
 	testassert.Near(t, "standard error", e.StandardError, math.Sqrt(2.0/2000), 0.005)
 	testassert.Near(t, "missing trials", float64(pooled[0].Missing), 1, 0)
+}
+
+func TestAnUnknownParameterIsNotBlamedOnASubject(t *testing.T) {
+	study := Study[[]wait]{Families: []Family[[]wait]{waits{}}, Covariates: waits{}}
+	study.Effects.Formulas = []effects.Formula{testassert.Must(effects.Parse("speed ~ drug"))}
+	err := study.Check(t.Context(), waitingCohort(2, 10, 0, 0, random.New(1, "waits", 0))...)
+	if !input.IsError(err) || !strings.Contains(err.Error(), "speed") || strings.Contains(err.Error(), "subject") {
+		t.Errorf("error = %v", err)
+	}
 }
 
 func TestManySubjectsDoNotIdentifyWhatNoneDoes(t *testing.T) {

@@ -35,6 +35,7 @@ const (
 	axisHop  // from a peak whose kind has been tried little
 	ridgeHop // likewise
 	polish   // a ridge hop from one of the highest peaks
+	walk     // along the ridges of the highest, in place of its first polishes
 )
 
 // The batches of a search.
@@ -67,6 +68,9 @@ func (s space) explore(ctx context.Context, settings Settings) (peaks, error) {
 			return nil, err
 		}
 		done, batch = done+len(batch), mixture
+		if found != nil && slices.ContainsFunc(climbed, func(p *peak) bool { return p.logLikelihood > found[0].logLikelihood+2*s.noise() }) {
+			most = max(most, done+len(batch)) // a new best is always followed up
+		}
 		for _, p := range climbed {
 			if found.add(p, s.noise()) && p.logLikelihood > found[0].logLikelihood-notable {
 				lastNew = done
@@ -81,15 +85,21 @@ func (s space) explore(ctx context.Context, settings Settings) (peaks, error) {
 
 // climbBatch returns where a climb from each move ends. The first has the given number.
 func (s space) climbBatch(ctx context.Context, found peaks, batch []move, first int, seed uint64) (peaks, error) {
+	const mostWalks = 4
 	known, end := s.place(s.Start()), finish{leastGain: s.noise() / 5, rival: math.Inf(-1)}
 	if found != nil {
 		known, end.rival = found[0].x, found[0].logLikelihood
 	}
 	parents, climbed := make(peaks, len(batch)), make(peaks, len(batch))
+	batch, walks := slices.Clone(batch), make([]int, len(batch))
 	for i, m := range batch {
-		if m == polish {
+		switch {
+		case m == polish && found[0].walks < mostWalks:
+			batch[i], parents[i], walks[i] = walk, found[0], found[0].walks
+			found[0].walks++
+		case m == polish:
 			parents[i] = found.nextHigh()
-		} else if m == axisHop || m == ridgeHop {
+		case m == axisHop || m == ridgeHop:
 			parents[i] = found.nextNeglected()
 		}
 	}
@@ -101,6 +111,8 @@ func (s space) climbBatch(ctx context.Context, found peaks, batch []move, first 
 			from = f.begin(ctx, s.given(i))
 		case tiedStart, freeStart:
 			from = f.freshStart(ctx, known, batch[i] == tiedStart, end, rng)
+		case walk:
+			from = f.walk(ctx, parents[i], walks[i])
 		case axisHop:
 			from = f.hopAlongAxis(ctx, parents[i], rng)
 		case ridgeHop, polish:

@@ -80,6 +80,9 @@ func (s Study[D]) prepare(ctx context.Context, subjects []Subject[D]) ([][]Model
 	if len(subjects) == 0 {
 		return nil, nil, input.Errorf("there is no subject to fit")
 	}
+	if err := s.checkFormulas(subjects[0]); err != nil {
+		return nil, nil, err
+	}
 	models, regressions := make([][]Model, len(subjects)), make([]*Regression, len(subjects))
 	err := parallel.For(ctx, len(subjects), func(i int) (err error) {
 		models[i], err = s.bind(subjects[i])
@@ -96,13 +99,29 @@ func (s Study[D]) prepare(ctx context.Context, subjects []Subject[D]) ([][]Model
 }
 
 func (s Study[D]) regression(subject Subject[D], first Model) (*Regression, error) {
-	switch {
-	case len(s.Effects.Formulas) == 0:
+	if len(s.Effects.Formulas) == 0 {
 		return regressOnConditions(first, subject.Name)
-	case s.Regressed != nil:
-		return NewRegression(s.Regressed, subject, s.Effects.Formulas, s.Covariates)
 	}
-	return NewRegression(s.Families[0], subject, s.Effects.Formulas, s.Covariates)
+	return NewRegression(s.regressed(), subject, s.Effects.Formulas, s.Covariates)
+}
+
+func (s Study[D]) regressed() Family[D] {
+	if s.Regressed != nil {
+		return s.Regressed
+	}
+	return s.Families[0]
+}
+
+// checkFormulas refuses formulas that do not suit the model, which is no fault of the subject on whom that shows.
+func (s Study[D]) checkFormulas(subject Subject[D]) error {
+	if len(s.Effects.Formulas) == 0 {
+		return nil
+	}
+	m, err := s.regressed().Bind(subject.Data)
+	if err != nil {
+		return ofSubject(subject.Name, err)
+	}
+	return m.validateFormulas(s.Effects.Formulas)
 }
 
 // checkDesigns refuses formulas that the cohort cannot answer.

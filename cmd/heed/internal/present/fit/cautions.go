@@ -45,7 +45,11 @@ func (f Fits) cautions(label func(name, condition string) string) []string {
 
 func troubles(r fit.Result, label func(name, condition string) string) (kinds []string) {
 	if r.Bounded {
-		return []string{"The subject chose almost without noise. Such data bound its parameters and do not pin them, so only ranges are given"}
+		given := "so only ranges are given"
+		if !slices.ContainsFunc(r.Estimates, func(e fit.Estimate) bool { return e.Profiled }) {
+			given = "so there are no estimates; leave out --no-intervals to get their ranges"
+		}
+		return []string{"At the best fit the subject chose almost without noise. Such data bound its parameters and do not pin them, " + given}
 	}
 	if !r.Converged {
 		kinds = append(kinds, "The search for the maximum ran out of steps")

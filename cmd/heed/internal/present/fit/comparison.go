@@ -43,7 +43,7 @@ func (f Fits) Verdict() string {
 	}
 	finding := map[fit.Outcome]string{
 		fit.Favoured:  "favour %s over every rival, even the closest",
-		fit.Undecided: "do not tell %s from one of its rivals",
+		fit.Undecided: "do not tell %s from at least one of its rivals",
 		fit.Beaten:    "do not favour %s, which trails a rival",
 	}[v.Outcome]
 	lead := v.Lead.Interval
