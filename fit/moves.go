@@ -31,7 +31,7 @@ func (f *objective) freshStart(ctx context.Context, known []float64, tied bool, 
 
 // hopAlongAxis returns a point that differs from a peak in one costly parameter. Of a few, near and far, it is the best that is not
 // just the peak again.
-func (f *objective) hopAlongAxis(ctx context.Context, from *peak, rng *rand.Rand) point {
+func (f *objective) hopAlongAxis(ctx context.Context, from *peak, blurred bool, rng *rand.Rand) point {
 	const draws, nearest, farthest = 3, 0.04, 1.5 // in typical ranges
 	var costly []int
 	for i, a := range f.axes {
@@ -47,6 +47,11 @@ func (f *objective) hopAlongAxis(ctx context.Context, from *peak, rng *rand.Rand
 	for range draws {
 		x, step := slices.Clone(from.x), nearest*math.Pow(farthest/nearest, rng.Float64())
 		x[k] = f.axes[k].clamp(x[k] + math.Copysign(step, rng.Float64()-0.5))
+		if blurred && f.Surrogate.Blur != nil {
+			values := f.fill(f.Start(), x)
+			f.Surrogate.Blur(values)
+			x = f.place(values)
+		}
 		if p := f.begin(ctx, x); p.logLikelihood > best.logLikelihood && !from.explainsAs(f.termsAt(p), f.noise()) {
 			best = p
 		}

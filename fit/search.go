@@ -32,23 +32,28 @@ const (
 	givenStart move = iota
 	tiedStart
 	freeStart
-	axisHop  // from a peak whose kind has been tried little
-	ridgeHop // likewise
-	polish   // a ridge hop from one of the highest peaks
-	walk     // along the ridges of the highest, in place of its first polishes
+	axisHop    // from a peak whose kind has been tried little, as are the next two
+	blurredHop // an axis hop with [Surrogate.Blur]
+	ridgeHop
+	polish // a ridge hop from one of the highest peaks
+	walk   // along the ridges of the highest, in place of its first polishes
 )
 
-// The batches of a search.
+// The batches of a search. Only a long one has time for the narrowest peaks.
 var (
 	openings  = []move{freeStart, tiedStart}
 	mixture   = []move{tiedStart, freeStart, tiedStart, axisHop, axisHop, ridgeHop, polish, polish}
+	late      = []move{tiedStart, freeStart, tiedStart, blurredHop, blurredHop, axisHop, ridgeHop, polish}
 	finishing = slices.Repeat([]move{polish}, len(mixture))
 )
 
 // explore climbs from the starts, and then in batches from further starts and from hops off the peaks so far (population basin
 // hopping: Grosso, Locatelli & Schoen, 2007). It gives up early if it has long met no new peak of any height to speak of.
 func (s space) explore(ctx context.Context, settings Settings) (peaks, error) {
-	const notable = 20 // a peak further below the best says nothing of how rugged the top is
+	const (
+		notable  = 20 // a peak further below the best says nothing of how rugged the top is
+		lateFrom = 80
+	)
 	var batch []move
 	for i := range cmp.Or(len(s.Starts), max(1, settings.Starts)) {
 		batch = append(batch, openings[i%len(openings)])
@@ -78,6 +83,8 @@ func (s space) explore(ctx context.Context, settings Settings) (peaks, error) {
 		}
 		if most-done < further/16 {
 			batch = finishing
+		} else if done >= lateFrom {
+			batch = late
 		}
 	}
 	return found, nil
@@ -99,7 +106,7 @@ func (s space) climbBatch(ctx context.Context, found peaks, batch []move, first 
 			found[0].walks++
 		case m == polish:
 			parents[i] = found.nextHigh()
-		case m == axisHop || m == ridgeHop:
+		case m == axisHop || m == blurredHop || m == ridgeHop:
 			parents[i] = found.nextNeglected()
 		}
 	}
@@ -113,8 +120,8 @@ func (s space) climbBatch(ctx context.Context, found peaks, batch []move, first 
 			from = f.freshStart(ctx, known, batch[i] == tiedStart, end, rng)
 		case walk:
 			from = f.walk(ctx, parents[i], walks[i])
-		case axisHop:
-			from = f.hopAlongAxis(ctx, parents[i], rng)
+		case axisHop, blurredHop:
+			from = f.hopAlongAxis(ctx, parents[i], batch[i] == blurredHop, rng)
 		case ridgeHop, polish:
 			from = f.hopAlongRidges(ctx, parents[i], rng)
 		}

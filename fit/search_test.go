@@ -80,3 +80,10 @@ func TestAShortLastStepOnASharpBendIsChecked(t *testing.T) {
 	least := 1 - 7.5*math.Cbrt(10.0/20000)
 	testassert.Near(t, "log-likelihood", mustFit(t, m, Settings{Starts: 1}).LogLikelihood, highest-100*least*least, 0.2)
 }
+
+func TestALongSearchHopsToWhereTheSurrogateBlursItsPeaks(t *testing.T) {
+	needle := func(v []float64) float64 { return min(0.3+math.Abs(v[0])/100, 100*math.Abs(v[1]-7)) }
+	m, highest, _ := landscape(needle, 100)
+	m.Surrogate.Blur = func(values Values) { values[0][1] = 7.002 }
+	testassert.Near(t, "log-likelihood", mustFit(t, m, Settings{Starts: 8}).LogLikelihood, highest, 0.5)
+}

@@ -19,6 +19,8 @@ type Surrogate struct {
 	// Climbs is the most further climbs that the search for the best optimum makes for each start. Where approximations are
 	// cheap, it can be high.
 	Climbs float64
+	// Blur, if not nil, changes some values to ones nearby at which the likelihood's narrow peaks are broader, and so sooner met.
+	Blur func(values Values)
 	// Coarse, if not nil, is a cheaper and noisier one, which serves until a start has found its optimum.
 	Coarse *Surrogate
 }

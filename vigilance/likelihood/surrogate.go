@@ -29,7 +29,7 @@ func (m *Model) useSurrogate(rule agentRule, temperature temperatureRule) {
 	coarse.tolerance, reported.tolerance = min(max(coarseDivergence/trials, 8*planner.Tolerance), 1e-3), max(s.tolerance/4, planner.Tolerance)
 	m.Surrogate = surrogate(s, 0.2)
 	m.Surrogate.Coarse = surrogate(coarse, 0.5)
-	m.Surrogate.Coarse.Climbs = m.climbs(s.steps)
+	m.Surrogate.Coarse.Climbs, m.Surrogate.Coarse.Blur = m.climbs(s.steps), m.warm
 	m.decide, m.solver, m.temperature = reported.decide, &s, temperature
 	for i := range m.own {
 		m.Parameters[i].Costly = true
@@ -47,6 +47,18 @@ func (m *Model) climbs(steps int) float64 {
 	size := float64(len(m.Conditions)*steps*m.task.States() + len(m.trials)/8)
 	flattening := max(1, m.Dispersion) // of the peaks
 	return max(least, most*min(1, math.Pow(smallTask/size, 2))/flattening)
+}
+
+// warm gives the agent a moderate temperature. A peak at which it is torn between two actions is about as wide as that.
+func (m *Model) warm(values fit.Values) {
+	const shareOfPay = 0.05
+	least := math.Inf(1)
+	for _, row := range values {
+		least = min(least, m.Row(row).Get("reward"))
+	}
+	for _, row := range values {
+		row[m.Index("temperature")] = shareOfPay * typicalPay(m.task, least)
+	}
 }
 
 // linearise returns likelihoods that are exact at the given values. Conditions with the same agent share a solve.
