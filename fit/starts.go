@@ -15,7 +15,7 @@ import (
 )
 
 // multistart returns the optimum that each start reached. If no two agree there may be many, so basin hopping goes on
-// from the best two.
+// from the best two. A model with a [Surrogate] has a search of its own.
 func (s space) multistart(ctx context.Context, settings Settings) ([]point, error) {
 	if s.Surrogate != nil {
 		return s.search(ctx, settings)
@@ -25,7 +25,7 @@ func (s space) multistart(ctx context.Context, settings Settings) ([]point, erro
 		f, x := s.objective(s.all()), s.given(i)
 		if i >= max(1, len(s.Starts)) {
 			// Every other start may lie outside the typical ranges, as real subjects do.
-			x = f.randomStart(ctx, random.New(settings.Seed, "starts", i), float64(1-i%2))
+			x = f.randomStart(random.New(settings.Seed, "starts", i), float64(1-i%2))
 		}
 		optima[i] = f.maximiseFrom(ctx, x)
 		return nil
@@ -62,7 +62,7 @@ func dependsOnStart(q quantity, best point, optima []point) bool {
 }
 
 // randomStart returns a random start. It is the best of a few draws, since one that lands on a plateau has no gradient to follow.
-func (f *objective) randomStart(ctx context.Context, rng *rand.Rand, beyond float64) []float64 {
+func (f *objective) randomStart(rng *rand.Rand, beyond float64) []float64 {
 	const draws = 6
 	x, best := f.place(f.Start()), math.Inf(-1)
 	for range draws {

@@ -44,9 +44,9 @@ func (m *Model) climbs(steps int) float64 {
 	if m.rule == AlwaysAttending { // most peaks are rhythms of attention
 		most, least = 120, 0
 	}
-	size := float64(len(m.Conditions)*steps*m.task.States() + len(m.trials)/8)
+	smallness := min(1, smallTask/float64(len(m.Conditions)*steps*m.task.States()+len(m.trials)/8))
 	flattening := max(1, m.Dispersion) // of the peaks
-	return max(least, most*min(1, math.Pow(smallTask/size, 2))/flattening)
+	return max(least, most*smallness*smallness/flattening)
 }
 
 // warm gives the agent a moderate temperature. A peak at which it is torn between two actions is about as wide as that.
