@@ -30,7 +30,7 @@ func (f *objective) freshStart(ctx context.Context, known []float64, tied bool, 
 }
 
 // hopAlongAxis returns a point that differs from a peak in one costly parameter. Of a few, near and far, it is the best that is not
-// just the peak again.
+// just the peak again. If blurred, they are drawn with [Surrogate.Blur].
 func (f *objective) hopAlongAxis(ctx context.Context, from *peak, blurred bool, rng *rand.Rand) point {
 	const draws, nearest, farthest = 3, 0.04, 1.5 // in typical ranges
 	var costly []int

@@ -122,7 +122,8 @@ func (f *taskFlags) model(out *Output) (*vigilance.Model, error) {
 		return nil, err
 	}
 	for _, r := range m.Roundings() {
-		out.Note("%s %v is taken as %v, a whole number of steps", advice.Flag(r.Setting), r.Given, r.Used)
+		out.Note("%s %v is taken as %v, since time passes in steps of %v; a shorter --step follows it more closely",
+			advice.Flag(r.Setting), r.Given, r.Used, task.Step)
 	}
 	if task.Schedule.Mean == 0 && out.Given("mean-onset") {
 		out.Warn("--mean-onset has no effect with --schedule %s", f.Schedule)

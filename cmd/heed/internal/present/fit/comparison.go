@@ -58,6 +58,8 @@ func (f Fits) Ranking() *table.Table {
 		var bits, bestFor any // both rest on held-out scores
 		if !math.IsNaN(float64(s.Bits)) {
 			bits = fmt.Sprintf("%.3f", s.Bits) // models often differ only in the third place
+		}
+		if bits != nil && len(f.Cohort[0].Models) > 1 {
 			bestFor = fmt.Sprintf("%d of %d", s.BestFor, len(f.Cohort))
 		}
 		t.Add(s.Name, bits, s.Lead, s.AIC, s.BIC, bestFor)
@@ -65,9 +67,13 @@ func (f Fits) Ranking() *table.Table {
 	return t
 }
 
-// Summary returns the estimates, the ranking, the cautions and the verdict, for a terminal.
+// Summary returns the estimates, the ranking, the cautions, the verdict and any effects, for a terminal.
 func (f Fits) Summary() string {
-	return fmt.Sprintf("%s\n%s\n%s", f.Estimates(), f.Ranking(), strings.Join(append(f.Cautions(), f.Verdict()), "\n")) + f.Pooled.Summary()
+	summary := fmt.Sprintf("%s\n%s\n%s", f.Estimates(), f.Ranking(), strings.Join(append(f.Cautions(), f.Verdict()), "\n"))
+	if effects := f.Pooled.Summary(); effects != "" {
+		summary += effects + "\n" + withoutEffects
+	}
+	return summary
 }
 
 // Comparison returns the section that sets the reported model against its rivals.

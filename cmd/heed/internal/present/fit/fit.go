@@ -117,12 +117,14 @@ func (f Fits) JSON() map[string]any {
 	return keys
 }
 
+const withoutEffects = "Each subject's own estimates, the scores of the models and the checks are of fits without these effects."
+
 // Effects returns the section on the effects, if any were asked for.
 func (f Fits) Effects() []report.Section {
 	sections := f.Pooled.Sections("For effects, each subject was fitted again with the parameters linear in their terms, and with numbers at the " +
 		"means of up to six bins. The likelihood was then approximated as normal about its optimum, with the other parameters integrated out under weak priors.")
 	for i := range sections {
-		sections[i].Add(report.Text("Each subject's own estimates, the comparison with rivals and the checks are of the model without these effects."))
+		sections[i].Add(report.Text(withoutEffects))
 	}
 	return sections
 }
