@@ -144,8 +144,7 @@ func (s space) refine(ctx context.Context, found peaks, margin float64) error {
 	}
 	tops, exact := make([]point, len(found)), make([]float64, leaders)
 	err := parallel.For(ctx, leaders, func(i int) error {
-		f := s.objective(s.all())
-		tops[i] = f.climb(ctx, f.begin(ctx, found[i].x), quadraticPenalty{}, finish{leastGain: s.noise() / 8, rival: math.Inf(-1)})
+		tops[i] = s.summit(ctx, found[i])
 		exact[i] = s.exact(tops[i].x)
 		return nil
 	})
@@ -164,4 +163,20 @@ func (s space) refine(ctx context.Context, found peaks, margin float64) error {
 		p.replace(tops[i])
 	}
 	return nil
+}
+
+// summit climbs on from a peak of the coarse surrogate. A surrogate states the noise of its worst places, and a climb that allows
+// for so much wanders off a top where there is little. So it allows for no more than the terms of the two surrogates differ by.
+func (s space) summit(ctx context.Context, coarse *peak) point {
+	const leastShare = 0.05
+	stated, local := s.noise(), *s.Surrogate
+	s.Surrogate = &local
+	f := s.objective(s.all())
+	from := f.begin(ctx, coarse.x)
+	if local.Coarse != nil {
+		local.Noise = min(stated, max(leastShare*stated, floats.Distance(f.termsAt(from), coarse.terms, 2)))
+	}
+	top := f.climb(ctx, from, quadraticPenalty{}, finish{leastGain: local.Noise / 8, rival: math.Inf(-1)})
+	top.converged = top.converged || top.logLikelihood < from.logLikelihood+stated
+	return top
 }

@@ -87,3 +87,10 @@ func TestALongSearchHopsToWhereTheSurrogateBlursItsPeaks(t *testing.T) {
 	m.Surrogate.Blur = func(values Values) { values[0][1] = 7.002 }
 	testassert.Near(t, "log-likelihood", mustFit(t, m, Settings{Starts: 8}).LogLikelihood, highest, 0.5)
 }
+
+func TestRefiningKeepsASharpTopOnWhichBothSurrogatesAgree(t *testing.T) {
+	m, highest, _ := landscape(func(v []float64) float64 { return 0.3 + math.Abs(v[0])/10 }, 0)
+	coarse := *m.Surrogate
+	coarse.Noise, m.Surrogate.Noise, m.Surrogate.Coarse = 0.01, 2, &coarse
+	testassert.Near(t, "log-likelihood", mustFit(t, m, Settings{Starts: 1}).LogLikelihood, highest-9, 0.2)
+}
