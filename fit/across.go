@@ -40,8 +40,8 @@ func (c Cohort) Evidence() (evidence []effects.Evidence) {
 type Summary struct {
 	Name, Condition string
 	Scale           Scale // on which subjects were pooled
-	// Mean is the value of a typical subject in the hierarchical model. It does not exist if the data leave it open,
-	// or if fewer than two subjects' own fits identify it.
+	// Mean is the value of a typical subject in the hierarchical model. It does not exist if the data leave it open, if fewer than
+	// two subjects' own fits identify it, or if more only bound it ([Result.Bounded]), since those are pooled at a chance spike.
 	Mean     estimate.Estimate
 	Median   float64 // of the subjects' own estimates, where their data identify them
 	Subjects int
@@ -54,7 +54,7 @@ func (c Cohort) Across(pooled []effects.Result) (summaries []Summary) {
 		for _, level := range r.Levels {
 			s := Summary{Name: r.Formula.Name, Condition: level.Label, Scale: r.Scale, Mean: level.Group, Median: math.NaN(), Subjects: len(level.Subjects)}
 			var identified []float64
-			estimated := 0
+			estimated, bounded := 0, 0
 			for _, own := range c.Model(0) {
 				i := slices.IndexFunc(own.Estimates, func(e Estimate) bool { return e.Name == s.Name && e.Condition == s.Condition && !e.Fixed })
 				if i < 0 {
@@ -66,12 +66,14 @@ func (c Cohort) Across(pooled []effects.Result) (summaries []Summary) {
 				}
 				if !own.Estimates[i].Unidentified {
 					identified = append(identified, own.Estimates[i].Value)
+				} else if own.Bounded {
+					bounded++
 				}
 			}
 			if identified != nil {
 				s.Median = median(identified)
 			}
-			if level.Unidentified || len(identified) < min(2, estimated) {
+			if level.Unidentified || len(identified) < max(min(2, estimated), bounded) {
 				s.Mean = estimate.None()
 			}
 			summaries = append(summaries, s)
