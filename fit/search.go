@@ -169,14 +169,13 @@ func (s space) refine(ctx context.Context, found peaks, margin float64) error {
 // for so much wanders off a top where there is little. So it allows for no more than the terms of the two surrogates differ by.
 func (s space) summit(ctx context.Context, coarse *peak) point {
 	const leastShare = 0.05
-	stated, local := s.noise(), *s.Surrogate
-	s.Surrogate = &local
 	f := s.objective(s.all())
-	from := f.begin(ctx, coarse.x)
+	from, local := f.begin(ctx, coarse.x), *s.Surrogate
 	if local.Coarse != nil {
-		local.Noise = min(stated, max(leastShare*stated, floats.Distance(f.termsAt(from), coarse.terms, 2)))
+		local.Noise = min(s.noise(), max(leastShare*s.noise(), floats.Distance(f.termsAt(from), coarse.terms, 2)))
 	}
+	f.Surrogate = &local
 	top := f.climb(ctx, from, quadraticPenalty{}, finish{leastGain: local.Noise / 8, rival: math.Inf(-1)})
-	top.converged = top.converged || top.logLikelihood < from.logLikelihood+stated
+	top.converged = top.converged || top.logLikelihood < from.logLikelihood+s.noise()
 	return top
 }
