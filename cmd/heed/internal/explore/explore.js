@@ -72,7 +72,7 @@ function connect(section) {
       settle(query, response.ok ? "" : body);
     } catch {
       if (!controller.signal.aborted) {
-        settle(null, "heed is not answering. Start heed explore again, and this page will carry on.");
+        settle(null, "heed is not answering. If it has stopped, start heed explore again and open the address that it prints.");
         await new Promise((resolve) => setTimeout(resolve, retryDelay));
       }
     }

@@ -11,6 +11,7 @@ import (
 	"io"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -24,6 +25,7 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/cli"
 	"github.com/heed-models/heed/cmd/heed/internal/explore"
 	"github.com/heed-models/heed/internal/atomicfile"
+	"github.com/heed-models/heed/internal/testassert"
 )
 
 func TestRequests(t *testing.T) {
@@ -48,6 +50,25 @@ func TestRequests(t *testing.T) {
 		handler.ServeHTTP(response, request)
 		if response.Code != c.status || !strings.Contains(response.Body.String(), c.text) {
 			t.Errorf("%s: got %d %.200q, want %d with %q", c.url, response.Code, response.Body, c.status, c.text)
+		}
+	}
+}
+
+func TestOnlyThePrintedAddressOpens(t *testing.T) {
+	flags := ownScene(t)
+	address, other := testassert.Must(url.Parse(serve(t, flags...))), testassert.Must(url.Parse(serve(t)))
+	own := address.Path
+	for path, want := range map[string]int{
+		own: http.StatusOK, own + "frame/scene": http.StatusOK, own + "explore.js": http.StatusOK,
+		"/": http.StatusForbidden, "/frame/scene": http.StatusForbidden, "//frame/scene": http.StatusForbidden,
+		other.Path: http.StatusForbidden, own[:len(own)-2] + "/": http.StatusForbidden,
+	} {
+		request := testassert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+address.Host+path, nil))
+		response := testassert.Must(http.DefaultClient.Do(request))
+		body := string(testassert.Must(io.ReadAll(response.Body)))
+		response.Body.Close()
+		if response.StatusCode != want || want != http.StatusOK && (strings.Contains(body, "room.png") || strings.Contains(body, own)) {
+			t.Errorf("%s: got %d %.100q, want %d", path, response.StatusCode, body, want)
 		}
 	}
 }
@@ -230,7 +251,7 @@ func TestInABrowser(t *testing.T) {
 		b.fitsAPhone()
 	})
 
-	t.Run("the page outlives its server", func(t *testing.T) {
+	t.Run("the page outlives a broken connection", func(t *testing.T) {
 		b := tab{t, page.ctx}
 		var stopped atomic.Bool
 		handler := explore.Handler(explore.View{

@@ -4,6 +4,8 @@ package explore
 import (
 	"cmp"
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"embed"
 	"errors"
 	"fmt"
@@ -13,6 +15,7 @@ import (
 	"net/url"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/heed-models/heed/cmd/heed/internal/advice"
@@ -194,7 +197,22 @@ func localOnly(next http.Handler) http.Handler {
 	})
 }
 
-// usualPort is tried first, so that an open page and a saved address still work after a restart.
+// withToken serves next under /TOKEN/ alone, which keeps out the machine's other users. The token is in the path and not in
+// a cookie, since a browser sends a host's cookies to all of its ports, whoever listens there (RFC 6265, section 8.5).
+func withToken(token string, next http.Handler) http.Handler {
+	next = http.StripPrefix("/"+token, next)
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		given, _, closed := strings.Cut(strings.TrimPrefix(r.URL.Path, "/"), "/")
+		if !closed || subtle.ConstantTimeCompare([]byte(given), []byte(token)) == 0 {
+			http.Error(w, "Open the whole address that heed explore printed. It is new each time that heed starts.", http.StatusForbidden)
+			return
+		}
+		w.Header().Set("Referrer-Policy", "no-referrer")
+		next.ServeHTTP(w, r)
+	})
+}
+
+// usualPort is tried first, so that an SSH tunnel still works after a restart.
 const usualPort = 24333
 
 // listen opens a port of 127.0.0.1. Port 0 stands for the usual one or, if that is taken, any.
@@ -209,17 +227,19 @@ func listen(ctx context.Context, port uint16) (net.Listener, error) {
 	return listener, err
 }
 
-// Serve serves the views on 127.0.0.1 until ctx ends. It calls ready with the page's address; port 0 picks one as [listen] does.
+// Serve serves the views on 127.0.0.1 until ctx ends. It calls ready with the page's address, which holds a fresh
+// token; port 0 picks one as [listen] does.
 func Serve(ctx context.Context, port uint16, ready func(address string) error, views ...View) error {
 	listener, err := listen(ctx, port)
 	if err != nil {
 		return input.Errorf("--port: %w; choose another, or leave it out", err)
 	}
 	defer listener.Close()
-	if err := ready("http://" + listener.Addr().String() + "/"); err != nil {
+	token := rand.Text()
+	if err := ready("http://" + listener.Addr().String() + "/" + token + "/"); err != nil {
 		return err
 	}
-	server := &http.Server{Handler: Handler(views...), ReadHeaderTimeout: 10 * time.Second}
+	server := &http.Server{Handler: withToken(token, Handler(views...)), ReadHeaderTimeout: 10 * time.Second}
 	defer context.AfterFunc(ctx, func() { _ = server.Close() })()
 	if err := server.Serve(listener); !errors.Is(err, http.ErrServerClosed) {
 		return err
