@@ -6,6 +6,7 @@ import (
 
 	"github.com/heed-models/heed/internal/parallel"
 	"github.com/heed-models/heed/internal/random"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -21,8 +22,8 @@ type Comparison struct {
 }
 
 // Compare scores the searcher against the people of a data set. Progress may be nil.
-func (s *Searcher) Compare(ctx context.Context, network *vision.Network, d *Dataset, seed uint64, progress func(done, total int)) (Comparison, error) {
-	if err := d.needPeople(); err != nil {
+func (s *Searcher) Compare(ctx context.Context, network *vision.Network, d *dataset.Dataset, seed uint64, progress func(done, total int)) (Comparison, error) {
+	if err := needPeople(d); err != nil {
 		return Comparison{}, err
 	}
 	views, err := s.viewAll(ctx, network, d, progress)
@@ -30,22 +31,22 @@ func (s *Searcher) Compare(ctx context.Context, network *vision.Network, d *Data
 		return Comparison{}, err
 	}
 	var c Comparison
-	c.Searcher, err = d.score(ctx, views, func(int) []float64 { return s.weights }, seed)
+	c.Searcher, err = score(ctx, d, views, func(int) []float64 { return s.weights }, seed)
 	if err == nil && s.blind != nil {
-		c.Blind, err = d.score(ctx, views, func(int) []float64 { return s.blind }, seed)
+		c.Blind, err = score(ctx, d, views, func(int) []float64 { return s.blind }, seed)
 	}
 	return c, err
 }
 
 // score returns the metrics of a searcher that has the given weights in each scene. Running freely, it is told when it is on
 // the target, as people were.
-func (d *Dataset) score(ctx context.Context, views []*view, weights func(scene int) []float64, seed uint64) (*Metrics, error) {
-	people, searches, led := d.byScene(d.Trials), make([][]Trial, len(d.Scenes)), make([]Scores, len(d.Scenes))
+func score(ctx context.Context, d *dataset.Dataset, views []*view, weights func(scene int) []float64, seed uint64) (*Metrics, error) {
+	people, searches, led := d.ByScene(d.Trials), make([][]dataset.Trial, len(d.Scenes)), make([]Scores, len(d.Scenes))
 	err := parallel.With(ctx, len(d.Scenes), func() *gaze { return new(gaze) }, func(g *gaze, i int) error {
 		s, rng := &d.Scenes[i], random.New(seed, "free searches", i)
 		led[i] = g.enter(views[i]).lead(people[i], weights(i))
 		for n := 0; n < freeSearches && s.Target != nil; n++ {
-			t := g.wander(weights(i), s.start(people[i], n), s.Target, benchmarkLimit, rng)
+			t := g.wander(weights(i), startOf(s, people[i], n), s.Target, benchmarkLimit, rng)
 			t.Scene = i
 			searches[i] = append(searches[i], t)
 		}
@@ -54,7 +55,7 @@ func (d *Dataset) score(ctx context.Context, views []*view, weights func(scene i
 	if err != nil {
 		return nil, err
 	}
-	m, err := d.Compare(ctx, slices.Concat(searches...))
+	m, err := Compare(ctx, d, slices.Concat(searches...))
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,7 @@ func (d *Dataset) score(ctx context.Context, views []*view, weights func(scene i
 }
 
 // lead returns the scores of the next fixation, along the paths of one scene.
-func (g *gaze) lead(trials []Trial, weights []float64) (s Scores) {
+func (g *gaze) lead(trials []dataset.Trial, weights []float64) (s Scores) {
 	paths := 0.0
 	for _, t := range trials {
 		choices := float64(len(t.Fixations) - 1)

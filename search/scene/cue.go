@@ -8,6 +8,7 @@ import (
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -26,7 +27,7 @@ const examplesPerClass = 8
 
 // A stage sets up the scenes of a data set for a network.
 type stage struct {
-	*Dataset
+	*dataset.Dataset
 	examples map[string][]example // by class, for those that the network lacks
 	progress func(done, total int)
 	done     int
@@ -39,7 +40,7 @@ type example struct {
 }
 
 // newStage checks that every scene can be cued. A class that the network lacks is cued by its targets in other pictures.
-func newStage(ctx context.Context, network *vision.Network, d *Dataset, progress func(done, total int)) (*stage, error) {
+func newStage(ctx context.Context, network *vision.Network, d *dataset.Dataset, progress func(done, total int)) (*stage, error) {
 	st := &stage{Dataset: d, examples: map[string][]example{}, progress: progress}
 	for _, s := range d.Scenes {
 		if _, done := st.examples[s.Class]; done || s.Template != "" {
@@ -49,7 +50,7 @@ func newStage(ctx context.Context, network *vision.Network, d *Dataset, progress
 		if unknown == nil {
 			continue
 		}
-		examples, err := d.examplesOf(ctx, s.Class)
+		examples, err := examplesOf(ctx, d, s.Class)
 		if err != nil {
 			return nil, err
 		}
@@ -61,9 +62,9 @@ func newStage(ctx context.Context, network *vision.Network, d *Dataset, progress
 	return st, nil
 }
 
-func (d *Dataset) examplesOf(ctx context.Context, class string) (examples []example, err error) {
+func examplesOf(ctx context.Context, d *dataset.Dataset, class string) (examples []example, err error) {
 	for _, s := range d.Scenes {
-		used := slices.ContainsFunc(examples, func(e example) bool { return e.picture == s.file() })
+		used := slices.ContainsFunc(examples, func(e example) bool { return e.picture == s.File() })
 		if s.Class != class || s.Target == nil || used || len(examples) == examplesPerClass {
 			continue
 		}
@@ -72,7 +73,7 @@ func (d *Dataset) examplesOf(ctx context.Context, class string) (examples []exam
 			return nil, err
 		}
 		size := image.Pt(int(min(s.Target.Width, float64(s.Size.X/2)))+1, int(min(s.Target.Height, float64(s.Size.Y/2)))+1)
-		examples = append(examples, example{s.file(), patch(opaque(picture), pixel(s.Target.centre()), size)})
+		examples = append(examples, example{s.File(), patch(opaque(picture), pixel(s.Target.Centre()), size)})
 	}
 	return examples, nil
 }
@@ -104,7 +105,7 @@ func (st *stage) each(ctx context.Context, scenes []int, use func(scene int, pic
 	return nil
 }
 
-func (st *stage) open(ctx context.Context, s *Scene) (image.Image, Cue, error) {
+func (st *stage) open(ctx context.Context, s *dataset.Scene) (image.Image, Cue, error) {
 	cue := Cue{Class: s.Class}
 	picture, err := ReadPicture(ctx, s.Picture, st.BitDepth)
 	if err != nil {
@@ -115,7 +116,7 @@ func (st *stage) open(ctx context.Context, s *Scene) (image.Image, Cue, error) {
 		return picture, Cue{Templates: []image.Image{template}}, err
 	}
 	for _, e := range st.examples[s.Class] {
-		if e.picture != s.file() && checkTemplate("", e.Bounds().Size(), s.Size) == nil {
+		if e.picture != s.File() && dataset.CheckTemplate("", e.Bounds().Size(), s.Size) == nil {
 			cue.Templates = append(cue.Templates, e.Image)
 		}
 	}
@@ -123,7 +124,7 @@ func (st *stage) open(ctx context.Context, s *Scene) (image.Image, Cue, error) {
 }
 
 // indexes returns the index of every scene.
-func (d *Dataset) indexes() []int {
+func indexes(d *dataset.Dataset) []int {
 	all := make([]int, len(d.Scenes))
 	for i := range all {
 		all[i] = i

@@ -11,6 +11,7 @@ import (
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -64,7 +65,7 @@ func templateDetector(ctx context.Context, network *vision.Network, picture *ima
 	if err != nil {
 		return nil, err
 	}
-	d, last := &detector{network: network, first: layers[0], fovea: image.Pt(MinSide, MinSide), tuning: map[int][]float32{}}, layers[2]
+	d, last := &detector{network: network, first: layers[0], fovea: image.Pt(dataset.MinSide, dataset.MinSide), tuning: map[int][]float32{}}, layers[2]
 	if d.first == last {
 		return nil, input.Errorf("the network has too few strides to detect a template; choose one that pools further, such as resnet18")
 	}

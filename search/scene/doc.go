@@ -5,8 +5,8 @@
 // [Cue] (Eq. 2) is pooled over several widths, and a [Searcher] weighs those maps by their distance from the eye to
 // choose each fixation. There a detector, whose maps are scaled towards the cue (Eq. 4), says whether to stop.
 //
-// [Searcher.Observe] readies one picture for searching, and [Searcher.Run] searches all those of a [Dataset]. [Fit] estimates a searcher from
-// people's fixations. [Searcher.Compare] and [Dataset.Compare] give the [Metrics] of the ViSioNS benchmark (Travi,
+// [Searcher.Observe] readies one picture for searching, and [Searcher.Run] searches all those of a [dataset.Dataset]. [Fit] estimates a searcher from
+// people's fixations. [Searcher.Compare] and [Compare] give the [Metrics] of the ViSioNS benchmark (Travi,
 // Ruarte, Bujia and Kamienkowski 2022).
 //
 //	priority (Eq. 2)         retina.go, match.go

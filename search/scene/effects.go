@@ -10,6 +10,7 @@ import (
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/internal/table"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // One person's fixations are too few for all the weights. For effects, each person has the group's weights with a factor on
@@ -76,7 +77,7 @@ func (o observations) conditions() []string {
 }
 
 // with returns the observations of other trials on the same scenes.
-func (o observations) with(trials []Trial) observations {
+func (o observations) with(trials []dataset.Trial) observations {
 	d := *o.Dataset
 	d.Trials, o.Dataset = trials, &d
 	return o
@@ -126,7 +127,7 @@ func (p personal) Simulator(data observations, values fit.Values) (fit.Simulator
 	_, owners, ratios := p.parameters()
 	conditions := data.conditions()
 	return func(rng *rand.Rand) observations {
-		return data.repeat(func(t Trial) []float64 {
+		return data.repeat(func(t dataset.Trial) []float64 {
 			return weightsOf(values[slices.Index(conditions, t.Condition)], owners, ratios)
 		}, rng)
 	}, nil
@@ -147,7 +148,7 @@ func (personal) Cells(data observations, column string) []string {
 }
 
 func (personal) Relabel(data observations, conditions []string) observations {
-	var trials []Trial
+	var trials []dataset.Trial
 	for i, t := range data.Trials {
 		t.Condition = conditions[i]
 		if t.Condition != "" {
@@ -159,7 +160,7 @@ func (personal) Relabel(data observations, conditions []string) observations {
 
 // bySubject returns each person's trials that have a saccade, in their order.
 func (o observations) bySubject() (subjects []fit.Subject[observations]) {
-	trials := map[string][]Trial{}
+	trials := map[string][]dataset.Trial{}
 	for _, t := range o.Trials {
 		if len(t.Fixations) > 1 {
 			trials[t.Subject] = append(trials[t.Subject], t)
@@ -177,7 +178,7 @@ func (s Settings) effectsStudy(group []float64) fit.Study[observations] {
 }
 
 // checkEffects refuses formulas that the trials cannot answer, before any picture is looked at.
-func (s Settings) checkEffects(ctx context.Context, d *Dataset) error {
+func (s Settings) checkEffects(ctx context.Context, d *dataset.Dataset) error {
 	if len(s.Effects.Formulas) == 0 {
 		return nil
 	}

@@ -2,7 +2,6 @@ package scene
 
 import (
 	"fmt"
-	"image"
 	"math"
 	"math/rand/v2"
 	"testing"
@@ -10,20 +9,21 @@ import (
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 func TestEffectsOnASetAndOnAWeightComeBack(t *testing.T) {
-	rng, data := rand.New(rand.NewPCG(8, 8)), observations{Dataset: &Dataset{}}
+	rng, data := rand.New(rand.NewPCG(8, 8)), observations{Dataset: &dataset.Dataset{}}
 	for range 6 {
-		data.views, data.Scenes = append(data.views, randomView(rng)), append(data.Scenes, Scene{})
+		data.views, data.Scenes = append(data.views, randomView(rng)), append(data.Scenes, dataset.Scene{})
 	}
 	for i := range 8 * 36 {
-		data.Trials = append(data.Trials, Trial{
+		data.Trials = append(data.Trials, dataset.Trial{
 			Subject: fmt.Sprint(i / 36), Scene: i % 36 / 6, Condition: []string{"easy", "hard"}[i%2], Limit: 9,
 			Columns: map[string]string{"group": []string{"control", "patient"}[i/36%2]}, Fixations: []search.Point{{X: 100, Y: 100}},
 		})
 	}
-	weights := func(t Trial) []float64 {
+	weights := func(t dataset.Trial) []float64 {
 		target, momentum := map[string]float64{"easy": 1.4, "hard": 0.6}[t.Condition], map[string]float64{"control": 0, "patient": 1}[t.Columns["group"]]
 		return weighted(map[string]float64{"match": 3 * target, "fine": target, "momentum": momentum, "return_to_visited": -1, "horizontal": 0.5})
 	}
@@ -47,7 +47,7 @@ func TestEffectsOnASetAndOnAWeightComeBack(t *testing.T) {
 
 func TestEachConditionScalesItsOwnTrials(t *testing.T) {
 	path := []search.Point{{X: 100, Y: 100}, {X: 250, Y: 40}}
-	data := observations{Dataset: &Dataset{Trials: []Trial{{Condition: "b", Fixations: path}, {Condition: "a", Fixations: path}}}}
+	data := observations{Dataset: &dataset.Dataset{Trials: []dataset.Trial{{Condition: "b", Fixations: path}, {Condition: "a", Fixations: path}}}}
 	data.views = []*view{randomView(rand.New(rand.NewPCG(9, 9)))}
 	m := testassert.Must(personal{group: weighted(map[string]float64{"match": 3})}.Bind(data))
 	likelihood, _ := m.New()
@@ -57,18 +57,4 @@ func TestEachConditionScalesItsOwnTrials(t *testing.T) {
 	data.evaluate(new(gaze), weighted(map[string]float64{"match": 6}), []bool{true, false}, func(_ int, want float64, _ []float64) {
 		testassert.Near(t, "with a factor of 2", got[0], want, 1e-12)
 	})
-}
-
-func TestAFrameTakesTheScreensPixelsToThePictures(t *testing.T) {
-	size, want := image.Pt(800, 600), search.Point{X: 200, Y: 150}
-	for onScreen, f := range map[search.Point]frame{
-		{X: 200, Y: 150}: {},
-		{X: 210, Y: 170}: {Box: Box{X: 10, Y: 20}},
-		{X: 760, Y: 390}: {Box{X: 960, Y: 540}, true},
-		{X: 480, Y: 270}: {Box{960, 540, 1920, 1080}, true},
-	} {
-		if got := f.toPicture(onScreen, size); norm(image.Pt(int(1e6*(got.X-want.X)), int(1e6*(got.Y-want.Y)))) > 1 {
-			t.Errorf("%+v takes %v to %v", f, onScreen, got)
-		}
-	}
 }

@@ -8,6 +8,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -34,7 +35,7 @@ func ExampleSearcher_Observe() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	task, target := scene.Task{Betas: []float64{0, 0.05}, GiveUpAfter: 30}, &scene.Box{X: 130, Y: 155, Width: 72, Height: 72}
+	task, target := scene.Task{Betas: []float64{0, 0.05}, GiveUpAfter: 30}, &dataset.Box{X: 130, Y: 155, Width: 72, Height: 72}
 	found, err := observer.Search(ctx, task, observer.Centre(), target, rand.New(rand.NewPCG(1, 2)))
 	if err != nil {
 		log.Fatal(err)

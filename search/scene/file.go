@@ -7,6 +7,7 @@ import (
 	"math"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/jsonfile"
 	"github.com/heed-models/heed/internal/kernel"
 )
 
@@ -44,7 +45,7 @@ func DefaultSearcher() (*Searcher, error) {
 // ReadSearcher reads a file that [Searcher.Write] wrote.
 func ReadSearcher(path string) (*Searcher, error) {
 	var f searcherFile
-	if err := readJSON(path, "a searcher for scenes", &f); err != nil {
+	if err := jsonfile.Read(path, "a searcher for scenes", &f); err != nil {
 		return nil, err
 	}
 	return f.searcher(path)

@@ -9,6 +9,7 @@ import (
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -56,8 +57,8 @@ type Fitted struct {
 }
 
 // Fit estimates a searcher's weights by maximum likelihood.
-func Fit(ctx context.Context, network *vision.Network, d *Dataset, settings Settings) (*Fitted, error) {
-	if err := cmp.Or(settings.Validate(), d.needPeople()); err != nil {
+func Fit(ctx context.Context, network *vision.Network, d *dataset.Dataset, settings Settings) (*Fitted, error) {
+	if err := cmp.Or(settings.Validate(), needPeople(d)); err != nil {
 		return nil, err
 	}
 	if err := settings.checkEffects(ctx, d); err != nil {
@@ -81,10 +82,10 @@ func Fit(ctx context.Context, network *vision.Network, d *Dataset, settings Sett
 	if err != nil {
 		return nil, err
 	}
-	f.Scores.Searcher, err = d.score(ctx, views, data.unseen(results[0]), settings.Seed)
+	f.Scores.Searcher, err = score(ctx, d, views, data.unseen(results[0]), settings.Seed)
 	if err == nil && settings.Rivals {
 		s.blind = results[1].Values[0]
-		f.Scores.Blind, err = d.score(ctx, views, data.unseen(results[1]), settings.Seed)
+		f.Scores.Blind, err = score(ctx, d, views, data.unseen(results[1]), settings.Seed)
 	}
 	return f, err
 }
@@ -104,18 +105,18 @@ func (s Settings) families() []fit.Family[observations] {
 }
 
 // observe groups a data set's trials by scene, and numbers the pictures on which someone made a saccade.
-func observe(d *Dataset, views []*view) observations {
-	sorted, byScene := *d, d.byScene(d.Trials)
+func observe(d *dataset.Dataset, views []*view) observations {
+	sorted, byScene := *d, d.ByScene(d.Trials)
 	sorted.Trials = slices.Concat(byScene...)
 	numbers, groups := map[string]int{}, make([]int, len(d.Scenes))
 	for i, s := range d.Scenes {
-		_, known := numbers[s.file()]
-		if !known && slices.ContainsFunc(byScene[i], func(t Trial) bool { return len(t.Fixations) > 1 }) {
-			numbers[s.file()] = len(numbers)
+		_, known := numbers[s.File()]
+		if !known && slices.ContainsFunc(byScene[i], func(t dataset.Trial) bool { return len(t.Fixations) > 1 }) {
+			numbers[s.File()] = len(numbers)
 		}
 	}
 	for i, s := range d.Scenes {
-		groups[i] = numbers[s.file()] // no fold has seen any other picture, so the first will do
+		groups[i] = numbers[s.File()] // no fold has seen any other picture, so the first will do
 	}
 	return observations{&sorted, views, groups}
 }

@@ -14,15 +14,16 @@ import (
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 func TestWeightsComeBackFromSimulatedSearches(t *testing.T) {
 	rng, truth := rand.New(rand.NewPCG(6, 6)), map[string]float64{"match": 2, "return_to_visited": -1.5, "momentum": 0.7, "rightward": 0}
-	data := observations{Dataset: &Dataset{}}
+	data := observations{Dataset: &dataset.Dataset{}}
 	for i := range 12 {
 		data.views, data.groups = append(data.views, randomView(rng)), append(data.groups, i)
-		data.Scenes = append(data.Scenes, Scene{Size: data.views[i].size})
-		data.Trials = append(data.Trials, slices.Repeat([]Trial{{Scene: i, Limit: 9, Fixations: []search.Point{{X: 100, Y: 100}}}}, 20)...)
+		data.Scenes = append(data.Scenes, dataset.Scene{Size: data.views[i].size})
+		data.Trials = append(data.Trials, slices.Repeat([]dataset.Trial{{Scene: i, Limit: 9, Fixations: []search.Point{{X: 100, Y: 100}}}}, 20)...)
 	}
 	f := family{name: "heed", constraints: fit.Constraints{Fixed: map[string]float64{}}}
 	for _, term := range terms {
@@ -38,7 +39,7 @@ func TestWeightsComeBackFromSimulatedSearches(t *testing.T) {
 	}
 }
 
-func fitTiny(t *testing.T, d *Dataset, rivals bool, without ...string) *Fitted {
+func fitTiny(t *testing.T, d *dataset.Dataset, rivals bool, without ...string) *Fitted {
 	t.Helper()
 	settings := Settings{Settings: fit.Settings{Folds: 2}, Rivals: rivals, Constraints: fit.Constraints{Fixed: map[string]float64{}}}
 	for _, set := range without {
@@ -48,7 +49,7 @@ func fitTiny(t *testing.T, d *Dataset, rivals bool, without ...string) *Fitted {
 }
 
 func TestPeopleDrawnToTheTargetAreBetterPredictedBySeeingIt(t *testing.T) {
-	d := testassert.Must(Reader{}.Open(t.Context(), tinyFolder(t, 20, 15)))
+	d := testassert.Must(dataset.Reader{}.Open(t.Context(), tinyFolder(t, 20, 15)))
 	f := fitTiny(t, d, true, setSalience)
 	if gain := f.Scores.Searcher.Gain(f.Scores.Blind, LL); !f.HeldOut || !(gain.Low > 0) {
 		t.Errorf("the gain over the blind model is %+v", gain)
@@ -58,7 +59,7 @@ func TestPeopleDrawnToTheTargetAreBetterPredictedBySeeingIt(t *testing.T) {
 // With one saccade to a path, a scene's ll is its held-out log-likelihood in other units.
 func TestEachSceneIsScoredByTheFoldThatLeftItOut(t *testing.T) {
 	const people = 10
-	d := testassert.Must(Reader{}.Open(t.Context(), tinyFolder(t, 3, people)))
+	d := testassert.Must(dataset.Reader{}.Open(t.Context(), tinyFolder(t, 3, people)))
 	for i := range d.Trials {
 		d.Trials[i].Fixations = d.Trials[i].Fixations[:2]
 	}
@@ -70,7 +71,7 @@ func TestEachSceneIsScoredByTheFoldThatLeftItOut(t *testing.T) {
 }
 
 func TestASavedSearcherIsTheSameOnAnyNumberOfThreads(t *testing.T) {
-	d := testassert.Must(Reader{}.Open(t.Context(), tinyFolder(t, 2, 6)))
+	d := testassert.Must(dataset.Reader{}.Open(t.Context(), tinyFolder(t, 2, 6)))
 	var saved [2]bytes.Buffer
 	var scores [2]string
 	for i, threads := range []int{1, 3} {

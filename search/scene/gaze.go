@@ -7,6 +7,7 @@ import (
 
 	"github.com/heed-models/heed/internal/kernel"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // What the eye remembers of earlier fixations: Gaussians of these widths, in cells, of which a share is kept at each saccade.
@@ -232,8 +233,8 @@ func (g *gaze) choose(weights []float64, rng *rand.Rand) search.Point {
 }
 
 // wander searches freely, until the eye is on the target or has made so many fixations, the start included.
-func (g *gaze) wander(weights []float64, start search.Point, target *Box, limit int, rng *rand.Rand) Trial {
-	t := Trial{Fixations: []search.Point{start}, Found: target.Reached(start), Limit: limit}
+func (g *gaze) wander(weights []float64, start search.Point, target *dataset.Box, limit int, rng *rand.Rand) dataset.Trial {
+	t := dataset.Trial{Fixations: []search.Point{start}, Found: target.Reached(start), Limit: limit}
 	g.begin(start)
 	for !t.Found && len(t.Fixations) < limit {
 		p := g.choose(weights, rng)

@@ -7,6 +7,7 @@ import (
 
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 var somePath = []search.Point{{X: 40, Y: 30}, {X: 200, Y: 100}, {X: 300, Y: 40}, {X: 120, Y: 190}, {X: 176, Y: 80}}
@@ -63,7 +64,7 @@ func TestTermsAreAsTheManualDefinesThem(t *testing.T) {
 
 func TestDerivativesMatchFiniteDifferences(t *testing.T) {
 	rng := rand.New(rand.NewPCG(2, 2))
-	data := observations{Dataset: &Dataset{Trials: []Trial{{Fixations: somePath}}}, views: []*view{randomView(rng)}}
+	data := observations{Dataset: &dataset.Dataset{Trials: []dataset.Trial{{Fixations: somePath}}}, views: []*view{randomView(rng)}}
 	weights, use := make([]float64, len(terms)), []bool{true, true, false, true}
 	for i := range weights {
 		weights[i] = 0.3 * rng.NormFloat64()

@@ -9,11 +9,12 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/heed-models/heed/fit"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // observations are trials, with a view of each scene. The trials of a scene lie together.
 type observations struct {
-	*Dataset
+	*dataset.Dataset
 	views  []*view
 	groups []int // of each scene: those that share a picture are held out together
 }
@@ -120,11 +121,13 @@ func (o observations) evaluate(g *gaze, weights []float64, use []bool, visit fun
 
 // Simulator returns a source of searches with the data's scenes and starts.
 func (family) Simulator(data observations, values fit.Values) (fit.Simulator[observations], error) {
-	return func(rng *rand.Rand) observations { return data.repeat(func(Trial) []float64 { return values[0] }, rng) }, nil
+	return func(rng *rand.Rand) observations {
+		return data.repeat(func(dataset.Trial) []float64 { return values[0] }, rng)
+	}, nil
 }
 
 // repeat searches afresh from the start of each trial, until the target, or else its limit or, if it had none, the benchmark's.
-func (o observations) repeat(weights func(Trial) []float64, rng *rand.Rand) observations {
+func (o observations) repeat(weights func(dataset.Trial) []float64, rng *rand.Rand) observations {
 	g, trials := new(gaze), slices.Clone(o.Trials)
 	for i, t := range trials {
 		if g.view != o.views[t.Scene] {

@@ -9,6 +9,7 @@ import (
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // foundLimits are the numbers of fixations, the start included, at which the benchmark counts the targets found.
@@ -98,12 +99,12 @@ func meanOf(n int, value func(i int) float64) (estimate.Estimate, int) {
 
 // Compare scores a model's searches against people's, on the scenes that it searched. Paths alone say nothing of where
 // the model would look next on a person's path, so LL, AUC and NSS do not exist.
-func (d *Dataset) Compare(ctx context.Context, searches []Trial) (*Metrics, error) {
-	if err := d.needPeople(); err != nil {
+func Compare(ctx context.Context, d *dataset.Dataset, searches []dataset.Trial) (*Metrics, error) {
+	if err := needPeople(d); err != nil {
 		return nil, err
 	}
 	m := &Metrics{Scenes: make([]Scores, len(d.Scenes))}
-	model, people, bySubject := d.byScene(searches), d.byScene(d.Trials), map[string][]Trial{}
+	model, people, bySubject := d.ByScene(searches), d.ByScene(d.Trials), map[string][]dataset.Trial{}
 	for i, s := range d.Scenes {
 		if s.Target == nil || model[i] == nil {
 			model[i], people[i] = nil, nil
@@ -114,8 +115,8 @@ func (d *Dataset) Compare(ctx context.Context, searches []Trial) (*Metrics, erro
 	}
 	subjects := slices.Sorted(maps.Keys(bySubject))
 	for _, limit := range foundLimits {
-		allowed := func(t Trial) bool { return t.Limit == 0 || t.Limit >= limit }
-		counts := func(t Trial) bool { return t.Limit == limit } // of people, as in the benchmark, if any had just this limit
+		allowed := func(t dataset.Trial) bool { return t.Limit == 0 || t.Limit >= limit }
+		counts := func(t dataset.Trial) bool { return t.Limit == limit } // of people, as in the benchmark, if any had just this limit
 		if !slices.ContainsFunc(d.Trials, counts) {
 			counts = allowed
 		}
@@ -127,22 +128,22 @@ func (d *Dataset) Compare(ctx context.Context, searches []Trial) (*Metrics, erro
 	}
 	return m, parallel.For(ctx, len(d.Scenes), func(i int) error {
 		s, none := &d.Scenes[i], math.NaN()
-		own, theirs, diagonal := s.paths(model[i]), s.paths(people[i]), newGrid(s.Size).diagonal()
+		own, theirs, diagonal := pathsOf(s, model[i]), pathsOf(s, people[i]), newGrid(s.Size).diagonal()
 		m.Scenes[i] = Scores{LL: none, AUC: none, NSS: none, MultiMatch: between(own, theirs, diagonal),
 			People: among(theirs, diagonal), Typical: between(typical(own, diagonal), theirs, diagonal)}
 		return nil
 	})
 }
 
-func (d *Dataset) needPeople() error {
-	if !slices.ContainsFunc(d.Trials, func(t Trial) bool { return len(t.Fixations) > 1 }) {
+func needPeople(d *dataset.Dataset) error {
+	if !slices.ContainsFunc(d.Trials, func(t dataset.Trial) bool { return len(t.Fixations) > 1 }) {
 		return input.Errorf("%s holds no person's scanpath of two or more fixations, so there is nothing to fit or compare with", d.Name)
 	}
 	return nil
 }
 
 // shareFound returns the share, of the trials that count, that found the target within a limit.
-func shareFound(trials []Trial, limit int, counts func(Trial) bool) float64 {
+func shareFound(trials []dataset.Trial, limit int, counts func(dataset.Trial) bool) float64 {
 	var found, all float64
 	for _, t := range trials {
 		if !counts(t) {

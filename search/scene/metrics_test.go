@@ -7,6 +7,7 @@ import (
 
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 func TestScoresOfOneFixation(t *testing.T) {
@@ -19,8 +20,8 @@ func TestScoresOfOneFixation(t *testing.T) {
 	}
 }
 
-func throughCells(subject string, limit int, found bool, cells ...int) Trial {
-	t := Trial{Subject: subject, Limit: limit, Found: found}
+func throughCells(subject string, limit int, found bool, cells ...int) dataset.Trial {
+	t := dataset.Trial{Subject: subject, Limit: limit, Found: found}
 	for i := 0; i < len(cells); i += 2 {
 		t.Fixations = append(t.Fixations, search.Point{X: float64(cells[i]*Cell + 5), Y: float64(cells[i+1]*Cell + 5)})
 	}
@@ -28,13 +29,13 @@ func throughCells(subject string, limit int, found bool, cells ...int) Trial {
 }
 
 func TestPathsAreScoredAsByHand(t *testing.T) {
-	d := &Dataset{Scenes: []Scene{{Size: image.Pt(8*Cell, 6*Cell), Target: &Box{4*Cell + 1, 3*Cell + 1, 20, 20}}}, Trials: []Trial{
+	d := &dataset.Dataset{Scenes: []dataset.Scene{{Size: image.Pt(8*Cell, 6*Cell), Target: &dataset.Box{X: 4*Cell + 1, Y: 3*Cell + 1, Width: 20, Height: 20}}}, Trials: []dataset.Trial{
 		throughCells("a", 5, true, 0, 0, 0, 3, 0, 3, 4, 3), // down 3, a second look, and right 4
 		throughCells("a", 5, false, 0, 0, 1, 1, 2, 2),
 		throughCells("b", 5, true, 0, 0, 4, 3), // too short for MultiMatch
 		throughCells("b", 9, false, 0, 0, 7, 5),
 	}}
-	m := testassert.Must(d.Compare(t.Context(), []Trial{throughCells("model", 0, true, 0, 0, 4, 0, 4, 3)})) // right 4 and down 3
+	m := testassert.Must(Compare(t.Context(), d, []dataset.Trial{throughCells("model", 0, true, 0, 0, 4, 0, 4, 3)})) // right 4 and down 3
 	got := m.Scenes[0].MultiMatch
 	testassert.Near(t, "vector", got.Vector, 1-5.0/20, 1e-12)
 	testassert.Near(t, "direction", got.Direction, 0.5, 1e-12)
@@ -50,9 +51,9 @@ func TestPathsAreScoredAsByHand(t *testing.T) {
 }
 
 func TestTypicalPathsKeepTheirLengths(t *testing.T) {
-	s := Scene{Size: image.Pt(8*Cell, 6*Cell), Target: &Box{4*Cell + 1, 3*Cell + 1, 20, 20}}
+	s := dataset.Scene{Size: image.Pt(8*Cell, 6*Cell), Target: &dataset.Box{X: 4*Cell + 1, Y: 3*Cell + 1, Width: 20, Height: 20}}
 	usual, odd := throughCells("", 0, true, 0, 0, 4, 0, 4, 3), throughCells("", 0, true, 0, 0, 0, 5, 4, 3)
-	got := typical(s.paths([]Trial{odd, usual, usual, throughCells("", 0, true, 0, 0, 7, 0, 7, 5, 4, 3)}), 10)
+	got := typical(pathsOf(&s, []dataset.Trial{odd, usual, usual, throughCells("", 0, true, 0, 0, 7, 0, 7, 5, 4, 3)}), 10)
 	if got[0].saccades[0].step != image.Pt(4, 0) || len(got) != 4 || got[3].fixations != 4 {
 		t.Errorf("got %v", got)
 	}

@@ -4,6 +4,8 @@ import (
 	"image"
 	"math"
 	"slices"
+
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // A Similarity is how alike two scanpaths are in four of the respects of MultiMatch (Dewhurst et al. 2012), each from 0 to 1.
@@ -24,14 +26,14 @@ type saccade struct {
 
 func norm(p image.Point) float64 { return math.Sqrt(float64(p.X*p.X + p.Y*p.Y)) }
 
-// saccades prepares a trial as the benchmark does: its fixations become cells, neighbours in one cell are merged, and it ends
+// saccadesOf prepares a trial as the benchmark does: its fixations become cells, neighbours in one cell are merged, and it ends
 // at the first cell that the target touches. They are nil unless the target was found and three fixations remain.
-func (s *Scene) saccades(t Trial) []saccade {
+func saccadesOf(s *dataset.Scene, t dataset.Trial) []saccade {
 	if !t.Found {
 		return nil
 	}
 	g := newGrid(s.Size)
-	topLeft, bottomRight := s.Target.corners()
+	topLeft, bottomRight := s.Target.Corners()
 	target := image.Rectangle{g.locate(topLeft), g.locate(bottomRight).Add(image.Pt(1, 1))}
 	var steps []saccade
 	from := g.locate(t.Fixations[0])
@@ -97,9 +99,9 @@ type path struct {
 	fixations int // that the trial had
 }
 
-func (s *Scene) paths(trials []Trial) (paths []path) {
+func pathsOf(s *dataset.Scene, trials []dataset.Trial) (paths []path) {
 	for _, t := range trials {
-		if saccades := s.saccades(t); saccades != nil {
+		if saccades := saccadesOf(s, t); saccades != nil {
 			paths = append(paths, path{saccades, len(t.Fixations)})
 		}
 	}

@@ -8,31 +8,8 @@ import (
 	"golang.org/x/image/draw"
 
 	"github.com/heed-models/heed/images"
-	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
-
-// A picture is searched pixel for pixel, as a screen would show it, so these are the limits of screens.
-const (
-	MinSide   = 2 * Cell
-	MaxSide   = 8192
-	MaxPixels = 8_300_000 // enough for 3840 x 2160
-)
-
-func checkSize(name string, size image.Point) error {
-	if min(size.X, size.Y) < MinSide || max(size.X, size.Y) > MaxSide || size.X*size.Y > MaxPixels {
-		return input.Errorf("%s is %dx%d pixels, but a scene has %d to %d a side and at most %g million in all; "+
-			"scale it to the size at which a screen would show it, such as 1024 pixels wide", name, size.X, size.Y, MinSide, MaxSide, MaxPixels/1e6)
-	}
-	return nil
-}
-
-func checkTemplate(name string, size, scene image.Point) error {
-	if size.X > scene.X || size.Y > scene.Y || size == scene || min(size.X, size.Y) < 1 {
-		return input.Errorf("%s, of %dx%d pixels, does not fit within its scene of %dx%d; crop or scale it to the size that the target has in the scene",
-			name, size.X, size.Y, scene.X, scene.Y)
-	}
-	return nil
-}
 
 // ReadPicture reads a picture to search. One that is too large is refused before it is decoded. The bit depth is as in
 // [images.Options].
@@ -41,7 +18,7 @@ func ReadPicture(ctx context.Context, path string, bitDepth int) (image.Image, e
 	if err != nil {
 		return nil, err
 	}
-	if err := checkSize(path, size); err != nil {
+	if err := dataset.CheckSize(path, size); err != nil {
 		return nil, err
 	}
 	return images.Read(ctx, path, bitDepth)
@@ -53,7 +30,7 @@ func ReadTemplate(ctx context.Context, path string, bitDepth int, scene image.Im
 	if err != nil {
 		return nil, err
 	}
-	if err := checkTemplate(path, size, scene.Bounds().Size()); err != nil {
+	if err := dataset.CheckTemplate(path, size, scene.Bounds().Size()); err != nil {
 		return nil, err
 	}
 	return images.Read(ctx, path, bitDepth)

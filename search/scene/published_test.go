@@ -9,11 +9,12 @@ import (
 	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/internal/testenv"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 func TestPublishedPathsGetTheirPublishedScores(t *testing.T) {
 	folder := testenv.Shared(t, "data/human-search/interiors")
-	d := testassert.Must(Reader{}.Open(t.Context(), folder))
+	d := testassert.Must(dataset.Reader{}.Open(t.Context(), folder))
 	if len(d.Scenes) != 101 || len(d.Trials) != 5522 || d.Subjects() != 57 || d.Warnings != nil {
 		t.Fatalf("read %d scenes, %d trials and %d people, with warnings %v", len(d.Scenes), len(d.Trials), d.Subjects(), d.Warnings)
 	}
@@ -26,7 +27,7 @@ func TestPublishedPathsGetTheirPublishedScores(t *testing.T) {
 		found      []float64
 	}{{"nnIBS", 0.843, 76, []float64{.099, .208, .535, .703}}, {"elm_final", 0.854, 95, []float64{.238, .525, .851, .960}}} {
 		paths := testassert.Must(d.ReadScanpaths(filepath.Join(folder, "published", c.model+"_scanpaths.json")))
-		m := testassert.Must(d.Compare(t.Context(), paths))
+		m := testassert.Must(Compare(t.Context(), d, paths))
 		if mean, scenes := m.Mean(MultiMatch); math.Abs(mean.Mean-c.multiMatch) > 5e-4 || scenes != c.scenes {
 			t.Errorf("%s: MultiMatch is %.4f on %d scenes, want %.3f on %d", c.model, mean.Mean, scenes, c.multiMatch, c.scenes)
 		}
@@ -45,7 +46,7 @@ func TestPublishedPathsGetTheirPublishedScores(t *testing.T) {
 				continue
 			}
 			name := published.Column("Image").Text(row)
-			s := m.Scenes[slices.IndexFunc(d.Scenes, func(s Scene) bool { return s.Name == name })].MultiMatch
+			s := m.Scenes[slices.IndexFunc(d.Scenes, func(s dataset.Scene) bool { return s.Name == name })].MultiMatch
 			for column, got := range map[string]float64{"MMvec": s.Vector, "MMdir": s.Direction, "MMlen": s.Length, "MMpos": s.Position} {
 				want := testassert.Must(published.Column(column).Float(row))
 				testassert.Near(t, c.model+", "+name+", "+column, got, want, 0.01)

@@ -10,6 +10,7 @@ import (
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -26,9 +27,9 @@ type Observer struct {
 // Observe shows the searcher a picture and a cue. This is the costly step; any number of searches can follow.
 func (s *Searcher) Observe(ctx context.Context, network *vision.Network, picture image.Image, cue Cue) (*Observer, error) {
 	size := picture.Bounds().Size()
-	err := checkSize("the picture", size)
+	err := dataset.CheckSize("the picture", size)
 	for _, template := range cue.Templates {
-		err = cmp.Or(err, checkTemplate("the template", template.Bounds().Size(), size))
+		err = cmp.Or(err, dataset.CheckTemplate("the template", template.Bounds().Size(), size))
 	}
 	if err == nil && len(cue.Templates) == 0 {
 		_, err = outputsOf(network, cue.Class)
@@ -75,7 +76,7 @@ func (g grid) table(values []float32) [][]float64 {
 }
 
 // Scanpath searches with no detector, until the eye is on the target or has made so many fixations, the start included.
-func (o *Observer) Scanpath(start search.Point, target *Box, limit int, rng *rand.Rand) Trial {
+func (o *Observer) Scanpath(start search.Point, target *dataset.Box, limit int, rng *rand.Rand) dataset.Trial {
 	return o.gaze.wander(o.weights, start, target, limit, rng)
 }
 
@@ -121,7 +122,7 @@ type Search struct {
 
 // Search moves the eye from a start until the detector says "target". It is right if the eye is then on the target, which is
 // nil if there is none; the searcher itself never knows where that is.
-func (o *Observer) Search(ctx context.Context, task Task, start search.Point, target *Box, rng *rand.Rand) (*Search, error) {
+func (o *Observer) Search(ctx context.Context, task Task, start search.Point, target *dataset.Box, rng *rand.Rand) (*Search, error) {
 	if err := task.Validate(); err != nil {
 		return nil, err
 	}
@@ -188,11 +189,11 @@ type Run struct {
 	Searches [][]*Search    // by scene
 	Tallies  []search.Tally // by beta
 	// Scanpaths has each scene's first search as the benchmark would run it: with no detector, until the eye is on the target.
-	Scanpaths []Trial
+	Scanpaths []dataset.Trial
 }
 
 // Run searches every scene of a data set.
-func (s *Searcher) Run(ctx context.Context, network *vision.Network, d *Dataset, e Experiment) (*Run, error) {
+func (s *Searcher) Run(ctx context.Context, network *vision.Network, d *dataset.Dataset, e Experiment) (*Run, error) {
 	if err := e.Validate(); err != nil {
 		return nil, err
 	}
@@ -200,17 +201,17 @@ func (s *Searcher) Run(ctx context.Context, network *vision.Network, d *Dataset,
 	if err != nil {
 		return nil, err
 	}
-	r, people := &Run{make([][]*Search, len(d.Scenes)), make([]search.Tally, len(e.Betas)), make([]Trial, len(d.Scenes))}, d.byScene(d.Trials)
-	err = st.each(ctx, d.indexes(), func(i int, picture image.Image, cue Cue) error {
+	r, people := &Run{make([][]*Search, len(d.Scenes)), make([]search.Tally, len(e.Betas)), make([]dataset.Trial, len(d.Scenes))}, d.ByScene(d.Trials)
+	err = st.each(ctx, indexes(d), func(i int, picture image.Image, cue Cue) error {
 		o, err := s.Observe(ctx, network, picture, cue)
 		if err != nil {
 			return err
 		}
 		scene, stream := &d.Scenes[i], func(n int) *rand.Rand { return random.New(e.Seed, "searches of "+d.Scenes[i].Name, n) }
-		r.Scanpaths[i] = o.Scanpath(scene.start(people[i], 0), scene.Target, benchmarkLimit, stream(0))
+		r.Scanpaths[i] = o.Scanpath(startOf(scene, people[i], 0), scene.Target, benchmarkLimit, stream(0))
 		r.Scanpaths[i].Subject, r.Scanpaths[i].Scene = "heed", i
 		for n := range e.Repeats {
-			one, err := o.Search(ctx, e.Task, scene.start(people[i], n), scene.Target, stream(n))
+			one, err := o.Search(ctx, e.Task, startOf(scene, people[i], n), scene.Target, stream(n))
 			if err != nil {
 				return err
 			}
@@ -227,4 +228,19 @@ func (s *Searcher) Run(ctx context.Context, network *vision.Network, d *Dataset,
 		}
 	}
 	return r, nil
+}
+
+// startOf returns where a model's n-th search of a scene begins, given people's trials of it.
+func startOf(s *dataset.Scene, people []dataset.Trial, n int) search.Point {
+	switch {
+	case s.Start != nil:
+		return *s.Start
+	case len(people) > 0:
+		return people[n%len(people)].Fixations[0]
+	}
+	return middle(s.Size)
+}
+
+func middle(size image.Point) search.Point {
+	return search.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/heed-models/heed/internal/testenv"
 	"github.com/heed-models/heed/internal/testscene"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -23,7 +24,7 @@ func checkSight(t *testing.T, network *vision.Network, seed int) (peaks bool, on
 	t.Helper()
 	picture, target := testscene.Picture(seed)
 	o := testassert.Must(testassert.Must(DefaultSearcher()).Observe(t.Context(), network, picture, Cue{Templates: []image.Image{picture.SubImage(target)}}))
-	centre, v := boxOf(target).centre(), o.gaze.view
+	centre, v := boxOf(target).Centre(), o.gaze.view
 	peaks = pixel(centre).In(v.bounds(floats.MaxIdx(slices.Concat(o.Priority()...))).Inset(-Cell / 2))
 	for y := 15.0; y < testscene.Height; y += 30 {
 		evidence := testassert.Must(o.Evidence(t.Context(), search.Point{X: 25, Y: y}, 0, 0.1, 0.3))
@@ -102,7 +103,7 @@ func TestABlankPictureGivesAProperMap(t *testing.T) {
 }
 
 func TestASearchEndsAtItsFirstDetectionWhateverElseIsRun(t *testing.T) {
-	d := testassert.Must(Reader{}.Open(t.Context(), tinyFolder(t, 3, 1)))
+	d := testassert.Must(dataset.Reader{}.Open(t.Context(), tinyFolder(t, 3, 1)))
 	s, network := testassert.Must(DefaultSearcher()), tinyNetwork(t)
 	run := func(betas ...float64) *Run {
 		return testassert.Must(s.Run(t.Context(), network, d, Experiment{Task: Task{betas, 6}, Repeats: 4, Seed: 1}))
@@ -134,7 +135,7 @@ func TestASearchEndsAtItsFirstDetectionWhateverElseIsRun(t *testing.T) {
 func TestAClassThatTheNetworkLacksIsCuedByOtherPictures(t *testing.T) {
 	path := filepath.Join(tinyFolder(t, 3, 1), "coco.json")
 	rewrite(path, "mug", "fork")
-	d := testassert.Must(Reader{}.Open(t.Context(), path))
+	d := testassert.Must(dataset.Reader{}.Open(t.Context(), path))
 	_, cue, err := testassert.Must(newStage(t.Context(), tinyNetwork(t), d, nil)).open(t.Context(), &d.Scenes[0])
 	if err != nil || len(cue.Templates) != 2 {
 		t.Errorf("got %d templates and %v, want the other two scenes' targets", len(cue.Templates), err)

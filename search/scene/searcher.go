@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -26,9 +27,9 @@ func (s *Searcher) FittedTo() string { return s.fittedTo }
 
 // Seen returns how many of a data set's scenes have the name of a picture that the searcher was fitted to. Its scores on
 // those are not held out.
-func (s *Searcher) Seen(d *Dataset) (scenes int) {
+func (s *Searcher) Seen(d *dataset.Dataset) (scenes int) {
 	for _, scene := range d.Scenes {
-		if slices.Contains(s.pictures, scene.file()) {
+		if slices.Contains(s.pictures, scene.File()) {
 			scenes++
 		}
 	}
@@ -53,9 +54,9 @@ func probe(ctx context.Context, network *vision.Network) ([]float32, error) {
 	if err != nil {
 		return nil, err
 	}
-	card := image.NewRGBA(image.Rect(0, 0, MinSide, MinSide))
-	for y := range MinSide {
-		for x := range MinSide {
+	card := image.NewRGBA(image.Rect(0, 0, dataset.MinSide, dataset.MinSide))
+	for y := range dataset.MinSide {
+		for x := range dataset.MinSide {
 			card.SetRGBA(x, y, color.RGBA{uint8(x * y), uint8(4 * (x ^ y)), uint8(9*x + 3*y), 255})
 		}
 	}
@@ -76,7 +77,7 @@ func (s *Searcher) basisFor(ctx context.Context, network *vision.Network) (basis
 }
 
 // viewAll returns a view of each scene.
-func (s *Searcher) viewAll(ctx context.Context, network *vision.Network, d *Dataset, progress func(done, total int)) ([]*view, error) {
+func (s *Searcher) viewAll(ctx context.Context, network *vision.Network, d *dataset.Dataset, progress func(done, total int)) ([]*view, error) {
 	st, err := newStage(ctx, network, d, progress)
 	if err != nil {
 		return nil, err
@@ -86,7 +87,7 @@ func (s *Searcher) viewAll(ctx context.Context, network *vision.Network, d *Data
 		return nil, err
 	}
 	views := make([]*view, len(d.Scenes))
-	return views, st.impress(ctx, network, d.indexes(), func(scene int, im *impression) { views[scene] = im.read(b) })
+	return views, st.impress(ctx, network, indexes(d), func(scene int, im *impression) { views[scene] = im.read(b) })
 }
 
 func (st *stage) impress(ctx context.Context, network *vision.Network, scenes []int, use func(scene int, im *impression)) error {
@@ -101,7 +102,7 @@ func (st *stage) impress(ctx context.Context, network *vision.Network, scenes []
 
 // newSearcher returns a searcher that lacks only its weights, and a view of each scene. Its basis comes from a sample of the
 // scenes, so that the network's maps need not be kept for all.
-func newSearcher(ctx context.Context, network *vision.Network, d *Dataset, progress func(done, total int)) (*Searcher, []*view, error) {
+func newSearcher(ctx context.Context, network *vision.Network, d *dataset.Dataset, progress func(done, total int)) (*Searcher, []*view, error) {
 	const largestSample = 128
 	st, err := newStage(ctx, network, d, progress)
 	if err != nil {
@@ -110,7 +111,7 @@ func newSearcher(ctx context.Context, network *vision.Network, d *Dataset, progr
 	s, step := &Searcher{fittedTo: d.Name}, (len(d.Scenes)+largestSample-1)/largestSample
 	var sample, rest []int
 	for i, scene := range d.Scenes {
-		s.pictures = append(s.pictures, scene.file())
+		s.pictures = append(s.pictures, scene.File())
 		if i%step == 0 {
 			sample = append(sample, i)
 		} else {

@@ -1,8 +1,10 @@
 package scene
 
 import (
+	"bytes"
 	"image"
 	"math/rand/v2"
+	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -10,6 +12,7 @@ import (
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/internal/testnetwork"
 	"github.com/heed-models/heed/internal/testscene"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -57,6 +60,10 @@ func weighted(byName map[string]float64) []float64 {
 	return weights
 }
 
-func boxOf(r image.Rectangle) *Box {
-	return &Box{float64(r.Min.X), float64(r.Min.Y), float64(r.Dx()), float64(r.Dy())}
+func boxOf(r image.Rectangle) *dataset.Box {
+	return &dataset.Box{X: float64(r.Min.X), Y: float64(r.Min.Y), Width: float64(r.Dx()), Height: float64(r.Dy())}
+}
+
+func rewrite(path, old, replacement string) {
+	testassert.Must(0, os.WriteFile(path, bytes.ReplaceAll(testassert.Must(os.ReadFile(path)), []byte(old), []byte(replacement)), 0o666))
 }

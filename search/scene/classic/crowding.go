@@ -7,6 +7,7 @@ import (
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // A glance is how the target and the foil of one display were told apart.
@@ -30,7 +31,7 @@ func (e Experiment) glance(ctx context.Context, o *scene.Observer, d Display) (g
 }
 
 // chanceOfReaching sums the probabilities of the cells whose centres reach a box.
-func chanceOfReaching(box *scene.Box, cells [][]float64) (chance float64) {
+func chanceOfReaching(box *dataset.Box, cells [][]float64) (chance float64) {
 	for row := range cells {
 		for column, p := range cells[row] {
 			if box.Reached(search.Point{X: (float64(column) + 0.5) * scene.Cell, Y: (float64(row) + 0.5) * scene.Cell}) {

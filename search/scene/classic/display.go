@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/search"
-	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // The screen, in pixels, is the one that the default searcher was fitted on. The eye starts at its centre.
@@ -72,9 +72,9 @@ func (it item) bounds() image.Rectangle {
 	return image.Rectangle{Max: it.size}.Add(it.at.Sub(it.size.Div(2)))
 }
 
-func (it item) box() *scene.Box {
+func (it item) box() *dataset.Box {
 	r := it.bounds().Inset(-margin)
-	return &scene.Box{X: float64(r.Min.X), Y: float64(r.Min.Y), Width: float64(r.Dx()), Height: float64(r.Dy())}
+	return &dataset.Box{X: float64(r.Min.X), Y: float64(r.Min.Y), Width: float64(r.Dx()), Height: float64(r.Dy())}
 }
 
 func paint(size image.Point, items ...item) image.Image {
@@ -117,9 +117,9 @@ func (d Display) Template() image.Image {
 }
 
 // Scene describes the display, and gives its picture and template the names of PNG files.
-func (d Display) Scene() scene.Scene {
+func (d Display) Scene() dataset.Scene {
 	start := point(centre)
-	return scene.Scene{Name: d.Name, Picture: d.Name + ".png", Template: "target.png", Size: image.Pt(width, height), Target: d.items[0].box(), Start: &start}
+	return dataset.Scene{Name: d.Name, Picture: d.Name + ".png", Template: "target.png", Size: image.Pt(width, height), Target: d.items[0].box(), Start: &start}
 }
 
 // A Task is a kind of display.

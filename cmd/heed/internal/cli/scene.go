@@ -6,6 +6,7 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/advice"
 	present "github.com/heed-models/heed/cmd/heed/internal/present/scene"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -56,8 +57,8 @@ type datasetFlags struct {
 	Columns  map[string]string `group:"Reading:" mapsep:"," placeholder:"NAME=COLUMN,..." help:"Your names for picture, cue, target, target_x, target_y, target_width, target_height, limit, subject, condition, trial, fixation, x, y and onset."`
 }
 
-func (f *datasetFlags) open(ctx context.Context, out *Output, bitDepth int, terms ...string) (*scene.Dataset, error) {
-	d, err := scene.Reader{Pictures: f.Pictures, Columns: f.Columns, Terms: terms}.Open(ctx, f.Dataset)
+func (f *datasetFlags) open(ctx context.Context, out *Output, bitDepth int, terms ...string) (*dataset.Dataset, error) {
+	d, err := dataset.Reader{Pictures: f.Pictures, Columns: f.Columns, Terms: terms}.Open(ctx, f.Dataset)
 	if err == nil {
 		d.BitDepth = bitDepth
 		out.Input(d.Files...)
@@ -66,7 +67,7 @@ func (f *datasetFlags) open(ctx context.Context, out *Output, bitDepth int, term
 }
 
 // warnOfScenes passes on what the data and the model have to say, once the run has succeeded. Either may be nil.
-func warnOfScenes(out *Output, d *scene.Dataset, model *present.Model) {
+func warnOfScenes(out *Output, d *dataset.Dataset, model *present.Model) {
 	if d != nil {
 		for _, warning := range d.Warnings {
 			out.Warn("%s", advice.Text(warning))

@@ -6,6 +6,7 @@ import (
 	present "github.com/heed-models/heed/cmd/heed/internal/present/scene"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 type sceneCompareCmd struct {
@@ -38,17 +39,17 @@ func (c *sceneCompareCmd) Run(ctx context.Context, out *Output) error {
 	return out.Write(ctx, Result{JSON: scores.JSON(), Summary: scores.Summary()}, scores.Report)
 }
 
-func (c *sceneCompareCmd) scorePaths(ctx context.Context, out *Output, d *scene.Dataset) (present.Scores, error) {
+func (c *sceneCompareCmd) scorePaths(ctx context.Context, out *Output, d *dataset.Dataset) (present.Scores, error) {
 	out.Input(c.Scanpaths)
 	paths, err := d.ReadScanpaths(c.Scanpaths)
 	if err != nil {
 		return present.Scores{}, err
 	}
-	metrics, err := d.Compare(ctx, paths)
+	metrics, err := scene.Compare(ctx, d, paths)
 	return present.Scores{Comparison: scene.Comparison{Searcher: metrics}, Dataset: d, Name: paths[0].Subject}, err
 }
 
-func (c *sceneCompareCmd) scoreSearcher(ctx context.Context, out *Output, d *scene.Dataset) (present.Scores, error) {
+func (c *sceneCompareCmd) scoreSearcher(ctx context.Context, out *Output, d *dataset.Dataset) (present.Scores, error) {
 	model, network, err := c.model(ctx, out)
 	if err != nil {
 		return present.Scores{}, err

@@ -12,6 +12,7 @@ import (
 	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // cueFlags say what to look for in a picture.
@@ -89,7 +90,7 @@ func (c *sceneFindCmd) Run(ctx context.Context, out *Output) error {
 	}
 	found := present.Find{Model: model, Picture: picture, Cue: cueName, Beta: c.Beta, Priority: observer.Priority()}
 	if c.Box != nil {
-		found.Target = &scene.Box{X: c.Box[0], Y: c.Box[1], Width: c.Box[2], Height: c.Box[3]}
+		found.Target = &dataset.Box{X: c.Box[0], Y: c.Box[1], Width: c.Box[2], Height: c.Box[3]}
 	}
 	found.Search, err = observer.Search(ctx, task, start, found.Target, random.New(out.Seed, "search", 0))
 	if err != nil {

@@ -17,6 +17,7 @@ import (
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
 	"github.com/heed-models/heed/search/scene/classic"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -34,8 +35,8 @@ type Picture struct {
 	File          string // these two are only ever written into commands
 	Templates     []string
 
-	target *scene.Box // nil if it is not known
-	save   Command    // that writes the files of a generated display
+	target *dataset.Box // nil if it is not known
+	save   Command      // that writes the files of a generated display
 }
 
 // classicPictures returns the first display of each search task at each set size.

@@ -13,8 +13,8 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/table"
-	"github.com/heed-models/heed/search/scene"
 	"github.com/heed-models/heed/search/scene/classic"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 var (
@@ -100,7 +100,7 @@ func (c Classic) displays() report.Section {
 			files[picture] = func(w io.Writer) error { return png.Encode(w, d.Picture()) }
 			files[template] = func(w io.Writer) error { return png.Encode(w, d.Template()) }
 		}
-		files[path.Join(displayFolder(task), "trials_properties.json")] = func(w io.Writer) error { return scene.WriteScenes(w, scenes) }
+		files[path.Join(displayFolder(task), "trials_properties.json")] = func(w io.Writer) error { return dataset.WriteScenes(w, scenes) }
 		middle := len(displays) / 2
 		examples.Panels = append(examples.Panels, figure.Panel{Title: string(task), Marks: []figure.Mark{
 			figure.Picture{Image: displays[middle].Picture()}, figure.Boxes{Boxes: []figure.Box{figure.Box(*scenes[middle].Target)}, Color: figure.Sky},

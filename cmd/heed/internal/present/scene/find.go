@@ -11,6 +11,7 @@ import (
 	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // A Find is one search of one picture, at one beta.
@@ -20,7 +21,7 @@ type Find struct {
 	Picture        image.Image
 	Cue            string
 	Beta           float64
-	Target         *scene.Box // nil if it is not known
+	Target         *dataset.Box // nil if it is not known
 	Priority, Next [][]float64
 }
 

@@ -11,6 +11,7 @@ import (
 	presentfit "github.com/heed-models/heed/cmd/heed/internal/present/fit"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // SearcherFile is the name under which a fit saves its searcher.
@@ -19,7 +20,7 @@ const SearcherFile = "searcher.json"
 // A Fit is a searcher fitted to the people of a data set.
 type Fit struct {
 	*scene.Fitted
-	Dataset *scene.Dataset
+	Dataset *dataset.Dataset
 	Network string
 	Path    string // of the saved searcher
 	Pooled  presenteffects.Results

@@ -6,6 +6,7 @@ import (
 
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 var (
@@ -55,6 +56,6 @@ func (m Model) section(more string) report.Section {
 	return section
 }
 
-func describe(d *scene.Dataset) string {
+func describe(d *dataset.Dataset) string {
 	return fmt.Sprintf("The data set %s has %s, searched %s by %s.", d.Name, report.Count(len(d.Scenes), "scene"), report.Count(len(d.Trials), "time"), report.Count(d.Subjects(), "subject"))
 }

@@ -10,13 +10,14 @@ import (
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/analysis"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // A Run is the searches of a data set at each beta.
 type Run struct {
 	*scene.Run
 	Model      Model
-	Dataset    *scene.Dataset
+	Dataset    *dataset.Dataset
 	Experiment scene.Experiment
 	Costs      search.Costs
 }

@@ -9,12 +9,13 @@ import (
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // Scores are a model's against the people of a data set.
 type Scores struct {
 	scene.Comparison
-	Dataset *scene.Dataset
+	Dataset *dataset.Dataset
 	Name    string // of the model
 	Model   *Model // nil if only its paths are known
 	Caveat  string // says whether the scenes were held out; may be empty

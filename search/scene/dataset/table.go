@@ -1,4 +1,4 @@
-package scene
+package dataset
 
 import (
 	"cmp"
@@ -28,6 +28,8 @@ var headers = map[string][]string{
 	"target_width":  {"target_width"},
 	"target_height": {"target_height"},
 	"limit":         {"limit", "max_fixations"},
+	"set_size":      {"set_size"},
+	"present":       {"present", "target_present"},
 	// Where the picture was on the screen, if the fixations are in the screen's pixels.
 	"picture_left": {"picture_left"}, "picture_top": {"picture_top"},
 	"picture_centre_x": {"picture_centre_x"}, "picture_centre_y": {"picture_centre_y"},
@@ -38,7 +40,9 @@ var headers = map[string][]string{
 type heading struct {
 	picture, cue, class string
 	target              Box // zero if absent
-	limit               int
+	present             bool
+	condition           string // only in a table of displays
+	setSize, limit      int
 	frame               frame
 }
 
@@ -62,6 +66,7 @@ type headings struct {
 	name, file, pictureColumn string
 	lines                     []int
 	runs                      []heading
+	displays                  bool // it has no fixations
 }
 
 // readTables reads what tables say of their scenes, and leaves their fixations to package scanpath.
@@ -80,7 +85,7 @@ func (d *Dataset) readTables(ctx context.Context, path string, r Reader) error {
 	for _, role := range slices.Sorted(maps.Keys(own)) {
 		hoped = append(hoped, own[role]...)
 	}
-	sheets, sources, err := table.Each(ctx, []string{path}, hoped, func(s *table.Sheet) (headings, error) { return readHeadings(s, own) })
+	sheets, sources, err := table.Each(ctx, []string{path}, hoped, func(s *table.Sheet) (headings, error) { return readHeadings(s, own, others) })
 	if err != nil {
 		return err
 	}
@@ -88,6 +93,10 @@ func (d *Dataset) readTables(ctx context.Context, path string, r Reader) error {
 	index, err := d.addHeadings(sheets, r)
 	if err != nil || len(d.Scenes) == 0 {
 		return err
+	}
+	if !slices.ContainsFunc(sheets, func(s headings) bool { return !s.displays }) {
+		d.distinguishNames()
+		return r.checkTerms(path)
 	}
 	var names []string
 	var size scanpath.Size
@@ -116,7 +125,7 @@ func (d *Dataset) readTables(ctx context.Context, path string, r Reader) error {
 	return nil
 }
 
-func readHeadings(s *table.Sheet, names map[string][]string) (headings, error) {
+func readHeadings(s *table.Sheet, names map[string][]string, others map[string]string) (headings, error) {
 	columns := map[string]*table.Column{}
 	for _, role := range slices.Sorted(maps.Keys(names)) {
 		for _, name := range names[role] {
@@ -134,6 +143,10 @@ func readHeadings(s *table.Sheet, names map[string][]string) (headings, error) {
 		return headings{}, err
 	}
 	list := headings{name: s.Name, file: s.File, pictureColumn: columns["picture"].Name}
+	list.displays = !slices.ContainsFunc([]string{others["x"], "x", "y", "CURRENT_FIX_X", "FPOGX", "Fixation point X", "Fixation point X [DACS px]", "fixation", "sequence"}, func(name string) bool { return name != "" && s.Column(name) != nil })
+	if list.displays {
+		columns["condition"] = s.Column(cmp.Or(others["condition"], "condition"))
+	}
 	for row := range s.Len() {
 		h, err := readHeading(columns, row)
 		if err != nil {
@@ -148,13 +161,14 @@ func readHeadings(s *table.Sheet, names map[string][]string) (headings, error) {
 
 func readHeading(columns map[string]*table.Column, row int) (heading, error) {
 	h := heading{picture: columns["picture"].Label(row), cue: columns["cue"].Label(row), class: columns["target"].Label(row)}
-	var limit float64
+	h.condition = columns["condition"].Label(row)
+	var limit, setSize float64
 	var centre search.Point
 	for _, number := range []struct {
 		role string
 		into *float64
 	}{
-		{"target_x", &h.target.X}, {"target_y", &h.target.Y}, {"target_width", &h.target.Width}, {"target_height", &h.target.Height}, {"limit", &limit},
+		{"target_x", &h.target.X}, {"target_y", &h.target.Y}, {"target_width", &h.target.Width}, {"target_height", &h.target.Height}, {"limit", &limit}, {"set_size", &setSize},
 		{"picture_left", &h.frame.X}, {"picture_top", &h.frame.Y}, {"picture_width", &h.frame.Width}, {"picture_height", &h.frame.Height},
 		{"picture_centre_x", &centre.X}, {"picture_centre_y", &centre.Y},
 	} {
@@ -166,11 +180,15 @@ func readHeading(columns map[string]*table.Column, row int) (heading, error) {
 			*number.into = value
 		}
 	}
-	h.limit = int(limit)
+	h.limit, h.setSize = int(limit), int(setSize)
 	if !columns["picture_centre_x"].Missing(row) {
 		h.frame.X, h.frame.Y, h.frame.centred = centre.X, centre.Y, true
 	}
-	return h, nil
+	var err error
+	if !columns["present"].Missing(row) {
+		h.present, err = columns["present"].Bool(row)
+	}
+	return h, err
 }
 
 // scene returns the part of a heading that tells scenes apart.
@@ -211,7 +229,7 @@ func (d *Dataset) addHeadings(sheets []headings, r Reader) (index map[heading]in
 }
 
 func (d *Dataset) addHeading(h heading, file string, r Reader) (err error) {
-	s := Scene{Name: h.picture, Class: h.class}
+	s := Scene{Name: h.picture, Class: h.class, Present: h.present, Condition: h.condition, SetSize: h.setSize}
 	if h.target != (Box{}) {
 		s.Target = &h.target
 	}

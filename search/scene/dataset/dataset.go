@@ -1,4 +1,6 @@
-package scene
+// Package dataset reads scenes, and people's searches of them, from tables and from the files of ViSioNS and
+// COCO-Search18. It knows no searcher. Positions are in pixels from the top left corner of the picture.
+package dataset
 
 import (
 	"cmp"
@@ -32,18 +34,23 @@ type Scene struct {
 	Size     image.Point
 	Template string        // the path of a picture of the target, if one was the cue
 	Class    string        // the kind of target, which is the cue if there is no template
-	Target   *Box          // nil if it is absent
+	Target   *Box          // nil if it is absent, or if its place is not given
 	Start    *search.Point // where a model's eye starts; if nil, where people's did
+
+	Present   bool   // there is a target, with or without a box
+	Condition string // of a display; a person's is in [Trial]
+	SetSize   int    // the number of items; 0 if it is not given
 }
 
-// file names a picture wherever it lies, since COCO-Search18 keeps a copy in the folder of each class.
-func (s *Scene) file() string { return filepath.Base(s.Picture) }
+// File names a picture wherever it lies, since COCO-Search18 keeps a copy in the folder of each class.
+func (s *Scene) File() string { return filepath.Base(s.Picture) }
 
 // A Trial is one search of a scene, by a person or a model.
 type Trial struct {
 	Subject, Condition string
 	Scene              int               // an index into [Dataset.Scenes]
 	Fixations          []search.Point    // the start first, and none after the target is found
+	Durations          []float64         // of each fixation in seconds, NaN if unknown; nil if the file has none
 	Found              bool              // the last fixation is on the target
 	Limit              int               // the most fixations that were allowed, the start included; 0 if there was no limit
 	Columns            map[string]string // its value of each of [Reader.Terms], if it is from a table
@@ -61,7 +68,8 @@ type Reader struct {
 }
 
 // Open reads a folder in the layout of ViSioNS, a JSON file in that of COCO-Search18, or a table of fixations or a folder
-// of such tables, which may be an EyeLink's .asc files. It checks that the pictures are there and that the fixations lie on them, but decodes none.
+// of such tables, which may be an EyeLink's .asc files. A table without x and y lists displays, and gives no trials.
+// It checks that the pictures are there and that the fixations lie on them, but decodes none.
 func (r Reader) Open(ctx context.Context, path string) (*Dataset, error) {
 	info, err := os.Stat(path)
 	if err != nil {
@@ -131,7 +139,7 @@ func (d *Dataset) add(s Scene) (err error) {
 	if err != nil {
 		return err
 	}
-	if err := checkSize(s.Picture, s.Size); err != nil {
+	if err := CheckSize(s.Picture, s.Size); err != nil {
 		return err
 	}
 	d.Files = append(d.Files, s.Picture)
@@ -140,7 +148,7 @@ func (d *Dataset) add(s Scene) (err error) {
 		if err != nil {
 			return err
 		}
-		if err := checkTemplate(s.Template, size, s.Size); err != nil {
+		if err := CheckTemplate(s.Template, size, s.Size); err != nil {
 			return err
 		}
 		d.Files = append(d.Files, s.Template)
@@ -148,15 +156,14 @@ func (d *Dataset) add(s Scene) (err error) {
 	if s.Template == "" && s.Class == "" {
 		return input.Errorf("%s has no cue; give it a template or the class of its target", s.Name)
 	}
-	g := newGrid(s.Size)
-	if t := s.Target; t != nil && !(t.Width > 0 && t.Height > 0 && g.contains(t.centre())) {
-		return input.Errorf("the target of %s, %gx%g at (%g, %g), is not on its picture of %dx%d; give the box in that picture's pixels",
-			s.Name, t.Width, t.Height, t.X, t.Y, s.Size.X, s.Size.Y)
+	if err := s.Target.Check(s.Name, s.Size); err != nil {
+		return err
 	}
-	if s.Start != nil && !g.contains(*s.Start) {
+	if s.Start != nil && !onPicture(*s.Start, s.Size) {
 		return input.Errorf("the start of %s, (%g, %g), is not on its picture of %dx%d; give it in that picture's pixels",
 			s.Name, s.Start.X, s.Start.Y, s.Size.X, s.Size.Y)
 	}
+	s.Present = s.Present || s.Target != nil
 	d.Scenes = append(d.Scenes, s)
 	return nil
 }
@@ -164,7 +171,16 @@ func (d *Dataset) add(s Scene) (err error) {
 // endAtTarget cuts a trial at its first fixation on the target.
 func (t *Trial) endAtTarget(target *Box) {
 	if i := slices.IndexFunc(t.Fixations, target.Reached); i >= 0 {
-		t.Fixations, t.Found = t.Fixations[:i+1], true
+		t.remove(i+1, len(t.Fixations))
+		t.Found = true
+	}
+}
+
+// remove leaves out the fixations from i up to j.
+func (t *Trial) remove(i, j int) {
+	t.Fixations = slices.Delete(t.Fixations, i, j)
+	if t.Durations != nil {
+		t.Durations = slices.Delete(t.Durations, i, j)
 	}
 }
 
@@ -175,9 +191,13 @@ func (d *Dataset) settle(source string, trials []Trial) ([]Trial, error) {
 	}
 	all, kept, before := 0, 0, len(trials)
 	for i := range trials {
-		t, g := &trials[i], newGrid(d.Scenes[trials[i].Scene].Size)
+		t, size := &trials[i], d.Scenes[trials[i].Scene].Size
 		all += len(t.Fixations)
-		t.Fixations = slices.DeleteFunc(t.Fixations, func(p search.Point) bool { return !g.contains(p) })
+		for n, p := range slices.Backward(t.Fixations) {
+			if !onPicture(p, size) {
+				t.remove(n, n+1)
+			}
+		}
 		kept += len(t.Fixations)
 	}
 	trials = slices.DeleteFunc(trials, func(t Trial) bool { return len(t.Fixations) == 0 })
@@ -203,7 +223,7 @@ func (d *Dataset) checkCoordinates(source string, trials []Trial) error {
 			}
 			count++
 			reach = search.Point{X: max(reach.X, p.X/float64(s.Size.X)), Y: max(reach.Y, p.Y/float64(s.Size.Y))}
-			if !newGrid(s.Size).contains(p) {
+			if !onPicture(p, s.Size) {
 				off, example = off+1, s
 			}
 		}
@@ -228,8 +248,8 @@ func (d *Dataset) checkCoordinates(source string, trials []Trial) error {
 	return nil
 }
 
-// byScene returns the trials of each scene.
-func (d *Dataset) byScene(trials []Trial) [][]Trial {
+// ByScene returns the trials of each scene.
+func (d *Dataset) ByScene(trials []Trial) [][]Trial {
 	grouped := make([][]Trial, len(d.Scenes))
 	for _, t := range trials {
 		grouped[t.Scene] = append(grouped[t.Scene], t)
@@ -244,19 +264,4 @@ func (d *Dataset) Subjects() int {
 		names[t.Subject] = true
 	}
 	return len(names)
-}
-
-// start returns where a model's n-th search of a scene begins, given people's trials of it.
-func (s *Scene) start(people []Trial, n int) search.Point {
-	switch {
-	case s.Start != nil:
-		return *s.Start
-	case len(people) > 0:
-		return people[n%len(people)].Fixations[0]
-	}
-	return middle(s.Size)
-}
-
-func middle(size image.Point) search.Point {
-	return search.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}
 }

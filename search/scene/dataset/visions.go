@@ -1,7 +1,6 @@
-package scene
+package dataset
 
 import (
-	"bytes"
 	"cmp"
 	"encoding/json"
 	"errors"
@@ -15,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/jsonfile"
 	"github.com/heed-models/heed/search"
 )
 
@@ -47,24 +47,9 @@ type visionsPath struct {
 	Box             []float64 `json:"target_bbox"` // top, left, bottom, right
 	X               []float64 `json:"X"`
 	Y               []float64 `json:"Y"`
+	T               []float64 `json:"T,omitempty"` // in milliseconds
 	Class           string    `json:"target_object"`
 	Limit           int       `json:"max_fixations"`
-}
-
-// readJSON reads a file that should be of the given kind.
-func readJSON(path, kind string, into any) error {
-	data, err := os.ReadFile(path)
-	if err != nil {
-		return input.Errorf("cannot read %s: %w", kind, err)
-	}
-	err = json.Unmarshal(bytes.TrimPrefix(data, []byte("\ufeff")), into)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok {
-		return input.Errorf("%s is not %s: it has an unexpected %s in %s", path, kind, mismatch.Value, cmp.Or(mismatch.Field, "its outermost level"))
-	}
-	if err != nil {
-		return input.Errorf("%s is not %s: %w", path, kind, err)
-	}
-	return nil
 }
 
 func (d *Dataset) readViSioNS(folder string) error {
@@ -74,13 +59,13 @@ func (d *Dataset) readViSioNS(folder string) error {
 		Scanpaths string `json:"scanpaths_dir"`
 	}{"images", "templates", "human_scanpaths"}
 	if info := filepath.Join(folder, "dataset_info.json"); exists(info) {
-		if err := readJSON(info, "a description of a ViSioNS data set", &folders); err != nil {
+		if err := jsonfile.Read(info, "a description of a ViSioNS data set", &folders); err != nil {
 			return err
 		}
 	}
 	var scenes []visionsScene
 	list := filepath.Join(folder, visionsScenes)
-	if err := readJSON(list, "a list of ViSioNS scenes", &scenes); err != nil {
+	if err := jsonfile.Read(list, "a list of ViSioNS scenes", &scenes); err != nil {
 		return err
 	}
 	d.Files = append(d.Files, list)
@@ -164,7 +149,7 @@ func (d *Dataset) ReadScanpaths(path string) ([]Trial, error) {
 
 func (d *Dataset) readPaths(file string) (trials []Trial, skipped int, err error) {
 	var paths map[string]visionsPath
-	if err := readJSON(file, "a file of ViSioNS scanpaths", &paths); err != nil {
+	if err := jsonfile.Read(file, "a file of ViSioNS scanpaths", &paths); err != nil {
 		return nil, 0, err
 	}
 	index := map[string]int{}
@@ -210,7 +195,7 @@ func (v visionsPath) trial(s *Scene) (Trial, error) {
 	for i, p := range points {
 		points[i] = search.Point{X: (p.X + toCentre) * scale.X, Y: (p.Y + toCentre) * scale.Y}
 	}
-	t := Trial{Subject: subjectName(v.Subject), Fixations: points, Limit: v.Limit}
+	t := Trial{Subject: subjectName(v.Subject), Fixations: points, Durations: seconds(v.T, len(points)), Limit: v.Limit}
 	if v.Found == nil {
 		t.endAtTarget(s.Target)
 	} else {
@@ -228,6 +213,18 @@ func zip(x, y []float64) ([]search.Point, error) {
 		points[i] = search.Point{X: x[i], Y: y[i]}
 	}
 	return points, nil
+}
+
+// seconds returns the durations of n fixations, from a list in milliseconds that may go on past them.
+func seconds(milliseconds []float64, n int) []float64 {
+	if len(milliseconds) == 0 {
+		return nil
+	}
+	durations := slices.Repeat([]float64{math.NaN()}, n)
+	for i := range min(n, len(milliseconds)) {
+		durations[i] = milliseconds[i] / 1000
+	}
+	return durations
 }
 
 // subjectName returns a subject that JSON gives as text or as a number.

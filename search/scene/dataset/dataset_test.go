@@ -1,9 +1,11 @@
-package scene
+package dataset
 
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"image"
+	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -68,9 +70,6 @@ func TestATableMayShowOnePictureUnderTwoCuesAndRunPastTheTarget(t *testing.T) {
 	if !sameSearches(d.Trials, want) || d.Scenes[0].Target != nil || d.Scenes[1].Name != "mug/room0.png" || len(d.Warnings) != 1 {
 		t.Errorf("got %+v", d)
 	}
-	if groups := observe(d, nil).groups; groups[0] != groups[1] {
-		t.Errorf("one picture is in the groups %v", groups)
-	}
 }
 
 func TestScanpathsComeBackFromTheirFile(t *testing.T) {
@@ -131,5 +130,47 @@ func TestFixationsFromASmallerPictureAreRefused(t *testing.T) {
 			}
 		}
 		testassert.Refusal(t, d.checkCoordinates("file", trials), "of the way across")
+	}
+}
+
+func tinyFolder(t *testing.T, scenes, people int) string {
+	t.Helper()
+	folder := t.TempDir()
+	testassert.Must(0, testscene.WriteDataset(folder, scenes, people))
+	return folder
+}
+
+func boxOf(r image.Rectangle) *Box {
+	return &Box{float64(r.Min.X), float64(r.Min.Y), float64(r.Dx()), float64(r.Dy())}
+}
+
+func TestATableWithoutFixationsListsDisplays(t *testing.T) {
+	path := filepath.Join(tinyFolder(t, 3, 1), "displays.csv")
+	testassert.Must(0, os.WriteFile(path, []byte(`picture,cue,condition,set_size,present,target_x,target_y,target_width,target_height
+room0.png,cue0.png,feature,3,,100,100,40,40
+room1.png,cue0.png,feature,6,yes,,,,
+room2.png,cue0.png,conjunction,6,no,,,,
+`), 0o666))
+	d := testassert.Must(Reader{}.Open(t.Context(), path))
+	var got []string
+	for _, s := range d.Scenes {
+		got = append(got, fmt.Sprint(s.Condition, " ", s.SetSize, s.Present, s.Target != nil))
+	}
+	if want := []string{"feature 3 true true", "feature 6 true false", "conjunction 6 false false"}; !slices.Equal(got, want) || d.Trials != nil {
+		t.Errorf("got %q and %d trials, want %q", got, len(d.Trials), want)
+	}
+}
+
+func TestAFrameTakesTheScreensPixelsToThePictures(t *testing.T) {
+	size, want := image.Pt(800, 600), search.Point{X: 200, Y: 150}
+	for onScreen, f := range map[search.Point]frame{
+		{X: 200, Y: 150}: {},
+		{X: 210, Y: 170}: {Box: Box{X: 10, Y: 20}},
+		{X: 760, Y: 390}: {Box{X: 960, Y: 540}, true},
+		{X: 480, Y: 270}: {Box{960, 540, 1920, 1080}, true},
+	} {
+		if got := f.toPicture(onScreen, size); math.Hypot(got.X-want.X, got.Y-want.Y) > 1e-6 {
+			t.Errorf("%+v takes %v to %v", f, onScreen, got)
+		}
 	}
 }

@@ -1,4 +1,4 @@
-package scene
+package dataset
 
 import (
 	"cmp"
@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/jsonfile"
 )
 
 // A cocoTrial is an entry of a file of COCO-Search18 (Chen et al. 2021).
@@ -18,6 +19,7 @@ type cocoTrial struct {
 	Box       []float64 `json:"bbox"` // x, y, width, height
 	X         []float64 `json:"X"`
 	Y         []float64 `json:"Y"`
+	T         []float64 `json:"T"` // in milliseconds
 }
 
 func compareScenes(a, b cocoTrial) int {
@@ -26,7 +28,7 @@ func compareScenes(a, b cocoTrial) int {
 
 func (d *Dataset) readCOCO(path string, r Reader) error {
 	var trials []cocoTrial
-	if err := readJSON(path, "a list of trials in the format of COCO-Search18", &trials); err != nil {
+	if err := jsonfile.Read(path, "a list of trials in the format of COCO-Search18", &trials); err != nil {
 		return err
 	}
 	d.Files = append(d.Files, path)
@@ -41,7 +43,7 @@ func (d *Dataset) readCOCO(path string, r Reader) error {
 		if err != nil {
 			return fmt.Errorf("%s, %s: %w", path, c.Name, err)
 		}
-		t := Trial{Subject: subjectName(c.Subject), Condition: c.Condition, Scene: len(d.Scenes) - 1, Fixations: points}
+		t := Trial{Subject: subjectName(c.Subject), Condition: c.Condition, Scene: len(d.Scenes) - 1, Fixations: points, Durations: seconds(c.T, len(points))}
 		t.endAtTarget(d.Scenes[t.Scene].Target)
 		d.Trials = append(d.Trials, t)
 	}

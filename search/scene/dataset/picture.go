@@ -1,0 +1,72 @@
+package dataset
+
+import (
+	"image"
+
+	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/search"
+)
+
+// Cell is the side, in pixels, of the squares into which the ViSioNS benchmark cuts a picture.
+const Cell = 32
+
+// A picture is searched pixel for pixel, as a screen would show it, so these are the limits of screens.
+const (
+	MinSide   = 2 * Cell
+	MaxSide   = 8192
+	MaxPixels = 8_300_000 // enough for 3840 x 2160
+)
+
+// CheckSize refuses a picture that is too small or too large to be a scene.
+func CheckSize(name string, size image.Point) error {
+	if min(size.X, size.Y) < MinSide || max(size.X, size.Y) > MaxSide || size.X*size.Y > MaxPixels {
+		return input.Errorf("%s is %dx%d pixels, but a scene has %d to %d a side and at most %g million in all; "+
+			"scale it to the size at which a screen would show it, such as 1024 pixels wide", name, size.X, size.Y, MinSide, MaxSide, MaxPixels/1e6)
+	}
+	return nil
+}
+
+// CheckTemplate refuses a template that is not smaller than its scene.
+func CheckTemplate(name string, size, scene image.Point) error {
+	if size.X > scene.X || size.Y > scene.Y || size == scene || min(size.X, size.Y) < 1 {
+		return input.Errorf("%s, of %dx%d pixels, does not fit within its scene of %dx%d; crop or scale it to the size that the target has in the scene",
+			name, size.X, size.Y, scene.X, scene.Y)
+	}
+	return nil
+}
+
+func onPicture(p search.Point, size image.Point) bool {
+	return p.X >= 0 && p.Y >= 0 && p.X <= float64(size.X) && p.Y <= float64(size.Y)
+}
+
+// A Box is the rectangle around a target.
+type Box struct {
+	X      float64 `json:"x"` // of the left edge
+	Y      float64 `json:"y"` // of the top edge
+	Width  float64 `json:"width"`
+	Height float64 `json:"height"`
+}
+
+// Check refuses a box that has no area, or whose centre is off the named picture. A nil box passes.
+func (b *Box) Check(picture string, size image.Point) error {
+	if b != nil && !(b.Width > 0 && b.Height > 0 && onPicture(b.Centre(), size)) {
+		return input.Errorf("the target of %s, %gx%g at (%g, %g), is not on its picture of %dx%d; give the box's left edge, top edge, width and height in that picture's pixels",
+			picture, b.Width, b.Height, b.X, b.Y, size.X, size.Y)
+	}
+	return nil
+}
+
+// Reached reports whether a fixation finds the target: whether it is within half a [Cell] of the box. A nil box, the
+// target of a scene that has none, is never reached.
+func (b *Box) Reached(p search.Point) bool {
+	const margin = Cell / 2
+	return b != nil && p.X >= b.X-margin && p.X <= b.X+b.Width+margin && p.Y >= b.Y-margin && p.Y <= b.Y+b.Height+margin
+}
+
+// Corners returns the two that define the box.
+func (b *Box) Corners() (topLeft, bottomRight search.Point) {
+	return search.Point{X: b.X, Y: b.Y}, search.Point{X: b.X + b.Width, Y: b.Y + b.Height}
+}
+
+// Centre returns the middle of the box.
+func (b *Box) Centre() search.Point { return search.Point{X: b.X + b.Width/2, Y: b.Y + b.Height/2} }
