@@ -3,6 +3,7 @@ module github.com/heed-models/heed
 go 1.26.0
 
 require (
+	github.com/agnivade/levenshtein v1.2.1
 	github.com/alecthomas/kong v1.17.0
 	github.com/bep/imagemeta v1.1.0
 	github.com/chromedp/cdproto v0.160.1

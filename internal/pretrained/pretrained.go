@@ -3,18 +3,9 @@
 package pretrained
 
 import (
-	"bytes"
-	"errors"
-	"io"
-	"io/fs"
 	"math"
 	"os"
 	"slices"
-	"strconv"
-	"strings"
-
-	"golang.org/x/text/encoding/unicode"
-	"golang.org/x/text/transform"
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/nn"
@@ -24,7 +15,7 @@ import (
 type Model struct {
 	Network         *nn.Network
 	Mean, Deviation []float64 // it takes (pixel/255 - Mean) / Deviation, channel by channel
-	Classes         []string  // the name of each output, or its index if the files give no names; nil if it ends in maps
+	Classes         []string  // the name of each output, or its index if none is known; nil if it ends in maps
 	Files           []string  // all that were read
 }
 
@@ -64,36 +55,6 @@ func (m *Model) build(shape nn.Shape, layers []nn.Layer, tensors map[string]nn.T
 		return err
 	}
 	return m.Network.SetTensors(tensors)
-}
-
-// nameClasses takes the names from a file with one on each line, or else keeps those it has, or else numbers them from 0.
-func (m *Model) nameClasses(path string) error {
-	outputs, source := m.Network.Output(len(m.Network.Layers())-1), m.Files[0]
-	if outputs.Cells() > 1 {
-		m.Classes = nil
-		return nil
-	}
-	data, err := m.read(path)
-	if err == nil {
-		data, err = io.ReadAll(transform.NewReader(bytes.NewReader(data), unicode.BOMOverride(transform.Nop)))
-		m.Classes, source = strings.Split(strings.TrimSpace(string(data)), "\n"), path
-	}
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return err
-	}
-	if m.Classes == nil {
-		m.Classes = make([]string, outputs.Maps)
-	}
-	if len(m.Classes) != outputs.Maps {
-		return input.Errorf("%s names %d classes, and the network has %d outputs", source, len(m.Classes), outputs.Maps)
-	}
-	for i, name := range m.Classes {
-		m.Classes[i] = strings.TrimSpace(name)
-		if m.Classes[i] == "" {
-			m.Classes[i] = strconv.Itoa(i)
-		}
-	}
-	return nil
 }
 
 // A batchNorm turns a map's value x into scale * (x - mean) / sqrt(variance + epsilon) + shift.

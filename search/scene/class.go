@@ -27,14 +27,16 @@ var everyday = map[string][]int{
 func outputsOf(network *vision.Network, class string) ([]int, error) {
 	const imageNet = 1000
 	known := len(network.Classes()) == imageNet
-	if outputs := everyday[strings.ToLower(class)]; known && outputs != nil {
-		return outputs, nil
+	for name, outputs := range everyday {
+		if known && vision.PlainName(name) == vision.PlainName(class) {
+			return outputs, nil
+		}
 	}
-	output, err := network.Class(class)
+	outputs, err := network.Outputs(class)
 	if err != nil && known {
 		err = input.Errorf("%w; these names also serve: %s", err, strings.Join(slices.Sorted(maps.Keys(everyday)), ", "))
 	}
-	return []int{output}, err
+	return outputs, err
 }
 
 // best returns the largest of some logits.

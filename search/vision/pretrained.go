@@ -5,7 +5,6 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/heed-models/heed/input"
@@ -60,26 +59,3 @@ func (n *Network) Files() []string { return slices.Clone(n.files) }
 // Pretrained reports whether the network came from the hub, a folder or an ONNX file, and has its own outputs still. Such a
 // network takes any set, since [Network.Tune] replaces its classes by the set's.
 func (n *Network) Pretrained() bool { return n.pretrained }
-
-// Class returns the index of the output with a name, in any case. A class with several names between commas, as ImageNet's
-// have, answers to each of them, and any class to its index, from 0.
-func (n *Network) Class(name string) (int, error) {
-	same := func(other string) bool { return strings.EqualFold(strings.TrimSpace(other), name) }
-	if class := slices.IndexFunc(n.classes, same); class >= 0 {
-		return class, nil
-	}
-	if class := slices.IndexFunc(n.classes, func(names string) bool { return slices.ContainsFunc(strings.Split(names, ","), same) }); class >= 0 {
-		return class, nil
-	}
-	if class, err := strconv.Atoi(name); err == nil && 0 <= class && class < len(n.classes) {
-		return class, nil
-	}
-	switch {
-	case len(n.classes) == 0:
-		return 0, input.Errorf("the network has no classes")
-	case n.pretrained && n.classes[0] == "0":
-		return 0, input.Errorf("the network's files do not name its classes, so give an index from 0 to %d in place of %q, or list their names as docs/how-to/pretrained-networks.md shows",
-			len(n.classes)-1, name)
-	}
-	return 0, input.Errorf("the network has no class %q; choose from %s", name, abridge(n.classes))
-}
