@@ -11,6 +11,9 @@ const (
 	Miss             Outcome = "miss"              // the window closed with no response
 	FalseAlarm       Outcome = "false_alarm"       // a response during noise, or before the window opened
 	CorrectRejection Outcome = "correct_rejection" // a catch trial ended with no response
+
+	// Only a laboratory's trials end in these ways.
+	Incorrect Outcome = "incorrect" // a response in the window, but the wrong one, such as a poke at another hole
 )
 
 // An Episode is a trial in progress: the world's hidden state beside what the agent knows. One Episode plays any number of

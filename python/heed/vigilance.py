@@ -428,6 +428,7 @@ def describe(
     *,
     signal: Duration | None = None,
     window: Several[Duration] | None = None,
+    lapse: Duration | None = None,
     mean_onset: Duration | None = None,
     catch_length: Duration | None = None,
     step: Duration | None = None,
@@ -462,6 +463,8 @@ def describe(
         Length of the signal (required).
     window
         When a response counts, from the onset, as in 150ms,750ms (default: while the signal lasts).
+    lapse
+        A signal that is not answered within this time is a lapse. Default: "500ms".
     mean_onset
         Mean wait for the signal, to check the tables against.
     catch_length
@@ -470,9 +473,9 @@ def describe(
         How far past the signal's end a hit may come. Default: "120ms".
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
-        block and condition.
+        block and condition. onset= says that there is no column for the wait.
     outcomes
-        Your codes for hit, miss, false_alarm and correct_rejection.
+        Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
         Numbers and words that stand for no time, such as -1 or inf.
     time_unit
@@ -599,9 +602,9 @@ def fit(
         Trial tables (CSV, TSV or .xlsx), or folders of them.
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
-        block and condition.
+        block and condition. onset= says that there is no column for the wait.
     outcomes
-        Your codes for hit, miss, false_alarm and correct_rejection.
+        Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
         Numbers and words that stand for no time, such as -1 or inf.
     time_unit
@@ -936,9 +939,9 @@ def recover(
         Time between two trials.
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
-        block and condition.
+        block and condition. onset= says that there is no column for the wait.
     outcomes
-        Your codes for hit, miss, false_alarm and correct_rejection.
+        Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
         Numbers and words that stand for no time, such as -1 or inf.
     time_unit

@@ -157,7 +157,7 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 			if in == nil || cmp.Or(r.block, r.condition) != cmp.Or(in.block, in.condition) {
 				position++
 			}
-			in, run = r.labels, &Run{File: r.name, Session: r.session, Block: r.block, Position: position, Condition: r.condition, extra: r.extra}
+			in, run = r.labels, &Run{File: r.name, Session: r.session, Block: r.block, Position: position, Condition: r.condition, NoWait: r.noWait, extra: r.extra}
 			if run.Block == "" {
 				run.Block = strconv.Itoa(position)
 			}
@@ -169,6 +169,7 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 		if r.is(late) {
 			c.LateResponses++
 		}
+		c.Choices = c.Choices || r.outcome == incorrect
 		t := r.trial(run)
 		if r.RowPerStimulus {
 			t.NoGo, t.NoGoOnset = false, 0
@@ -181,6 +182,9 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 						r.number, r.alsoColumn("onset", "NAME"))
 				}
 				t.From, trials = min(trials[len(trials)-1].From, t.From), trials[:len(trials)-1]
+				if r.extra != nil && r.source == waiting.source {
+					r.extra.earlier[r.row] = waiting.row
+				}
 			}
 			waiting = nil
 			if r.outcome == correctRejection {
@@ -202,8 +206,9 @@ func (r *record) trial(run *Run) Trial {
 		t.Response = r.response
 	}
 	switch {
-	case r.outcome == falseAlarm:
+	case r.outcome == falseAlarm && r.hasResponse():
 		t.Noise = max(r.response, 0)
+	case r.outcome == falseAlarm: // in a table with no wait
 	case t.NoGo:
 		t.Noise += r.Window.Close.Seconds()
 	case r.outcome == correctRejection:

@@ -37,7 +37,7 @@ func (w window) courseOf(t *Trial) course {
 	switch t.Outcome {
 	case vigilance.Miss:
 		c.delay = never
-	case vigilance.Hit:
+	case vigilance.Hit, vigilance.Incorrect:
 		response := ticks(t.Response)
 		c.to, c.delay, c.responded = min(c.to, response), max(0, response-c.to), response <= c.to
 	}
@@ -102,7 +102,7 @@ func (b *noiseBaseline) signals(wanted Band) iter.Seq2[int, course] {
 // match compares whole windows if it can. Where noise seldom lasts until a window closes, as in a task with no catch trials,
 // it compares the first part of each, but never so little that the subject has had no time to react.
 func (b *noiseBaseline) match(wanted Band) (comparison, bool) {
-	if b.Len() == 0 {
+	if b.Len() == 0 || !b.At(0).waited() {
 		return comparison{}, false
 	}
 	for _, rank := range []int{len(b.ends) - 1, 0} {

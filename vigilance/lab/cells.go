@@ -87,6 +87,12 @@ func (s *sheet) readExtras() error {
 		}
 		cells, s.extra.names = append(cells, cell), append(s.extra.names, strings.Clone(column.Name))
 	}
+	if s.RowPerStimulus {
+		s.extra.onsets, s.extra.earlier = make([]float64, s.file.Len()), slices.Repeat([]int32{-1}, s.file.Len())
+		for _, r := range s.records {
+			s.extra.onsets[r.row] = r.onset
+		}
+	}
 	for row := range s.extra.lines {
 		s.extra.lines[row] = s.file.Line(row)
 		for _, cell := range cells {
@@ -143,7 +149,9 @@ func (in *reader) readTimes(r *record, licks *[]float64) error {
 	if err != nil {
 		return in.explain(err, in.onset, row)
 	}
-	r.onset = onset/in.onsetScale - r.start
+	if !in.noWait {
+		r.onset = onset/in.onsetScale - r.start
+	}
 	*licks, err = in.response.Floats((*licks)[:0], row)
 	if err != nil {
 		return in.explain(err, in.response, row)
@@ -194,7 +202,7 @@ func (in *reader) readOutcome(r *record, row int) error {
 	outcome, known := in.decode(label)
 	if !known {
 		return in.outcome.Errorf(row, "%.40q is not an outcome; give the codes, as in %v, or leave such rows out with %v",
-			label, outcomesSetting.To("hit=0,miss=1,false_alarm=2,correct_rejection=3"), in.alsoExcluding(in.outcome.Name, label))
+			label, outcomesSetting.To(exampleCodes), in.alsoExcluding(in.outcome.Name, label))
 	}
 	r.outcome = verdict(slices.Index(outcomes, outcome) + 1)
 	in.verdicts[label] = r.outcome

@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"math"
 	"time"
 
 	"github.com/heed-models/heed/estimate"
@@ -33,6 +34,16 @@ type Description struct {
 	DPrime estimate.Estimate `json:"d_prime"`
 	// ComparedSignals counts the signals that came at times which had noise in other trials.
 	ComparedSignals int `json:"compared_signals"`
+
+	// The measures of the psychomotor vigilance task: the median time of hits, the mean of 1 / time over them, and the
+	// share of signals that were not answered before the limit for a lapse.
+	MedianReactionTime estimate.Estimate `json:"median_reaction_time"`
+	ResponseSpeed      estimate.Estimate `json:"response_speed"`
+	LapseRate          estimate.Estimate `json:"lapse_rate"`
+
+	// The measures of the five-choice task. Accuracy is hits / (hits + incorrect), and exists only in a task that has both.
+	Incorrect int               `json:"incorrect"`
+	Accuracy  estimate.Estimate `json:"accuracy"`
 }
 
 // Describe returns the statistics of some trials, in the order they were run, in which a response counted for so many seconds
@@ -43,20 +54,22 @@ func Describe(trials []Trial, signal float64) Description {
 
 // Describe returns the statistics of the selected trials.
 func (s Selection) Describe() Description {
-	// measures lists what a trial adds to each ratio: the three rates, then the two hazards.
-	measures := func(t *Trial) [5]ratio {
+	// measures lists what a trial adds to each ratio.
+	const hits, misses, falseAlarms, inNoise, inSignal, lapses, speeds, accuracy, ratios = 0, 1, 2, 3, 4, 5, 6, 7, 8
+	measures := func(t *Trial) [ratios]ratio {
 		return [...]ratio{
-			oneTrial(t.Outcome == vigilance.Hit), oneTrial(t.Outcome == vigilance.Miss), oneTrial(t.Outcome == vigilance.FalseAlarm),
-			s.window.inNoise(t).ratio(), s.window.inSignal(t).ratio(),
+			hits: oneTrial(t.Outcome == vigilance.Hit), misses: oneTrial(t.Outcome == vigilance.Miss), falseAlarms: oneTrial(t.Outcome == vigilance.FalseAlarm),
+			inNoise: s.window.inNoise(t).ratio(), inSignal: s.window.inSignal(t).ratio(),
+			lapses: s.window.lapseOf(t), speeds: s.window.speedOf(t), accuracy: s.window.accuracyOf(t),
 		}
 	}
-	var totals [5]ratio
+	var totals [ratios]ratio
 	for _, t := range s.All {
 		for k, m := range measures(t) {
 			totals[k].add(m)
 		}
 	}
-	var errors [5]estimate.Series
+	var errors [ratios]estimate.Series
 	for k := range errors {
 		errors[k] = *estimate.NewSeries(s.Len())
 	}
@@ -67,13 +80,59 @@ func (s Selection) Describe() Description {
 	}
 	share := func(k int) estimate.Estimate { return errors[k].Proportion(totals[k].value(), totals[k].of) }
 	rate := func(k int) estimate.Estimate { return errors[k].Rate(int(totals[k].sum), totals[k].of) }
-	d, falseAlarms := s.detection(s.baseline(), anyStrength), int(totals[2].sum)
-	return Description{
-		Trials: s.Len(), Hits: d.Hits, Misses: d.Misses, FalseAlarms: falseAlarms, CorrectRejections: s.Len() - d.Hits - d.Misses - falseAlarms,
-		HitRate: share(0), MissRate: share(1), FalseAlarmRate: share(2), NoiseHazard: rate(3), SignalHazard: rate(4),
-		ReactionTime: d.ReactionTime, DetectionChance: d.DetectionChance, FalseAlarmChance: d.FalseAlarmChance,
-		DPrime: d.DPrime, ComparedSignals: d.ComparedSignals,
+	mean := func(k int) estimate.Estimate {
+		if totals[k].of < 2 {
+			return estimate.Estimate{Mean: totals[k].value(), Low: math.NaN(), High: math.NaN()}
+		}
+		return errors[k].Mean(totals[k].value())
 	}
+	signals := s.detection(s.baseline(), anyStrength)
+	d := Description{
+		Trials: s.Len(), Hits: signals.Hits, Incorrect: signals.Incorrect, Misses: signals.Misses, FalseAlarms: int(totals[falseAlarms].sum),
+		HitRate: share(hits), MissRate: share(misses), FalseAlarmRate: share(falseAlarms), Accuracy: estimate.None(),
+		ReactionTime: signals.ReactionTime, MedianReactionTime: s.medianReactionTime(), ResponseSpeed: mean(speeds), LapseRate: share(lapses),
+		NoiseHazard: rate(inNoise), SignalHazard: rate(inSignal),
+		DetectionChance: signals.DetectionChance, FalseAlarmChance: signals.FalseAlarmChance, DPrime: signals.DPrime, ComparedSignals: signals.ComparedSignals,
+	}
+	d.CorrectRejections = d.Trials - signals.size() - d.FalseAlarms
+	if s.choices {
+		d.Accuracy = share(accuracy)
+	}
+	return d
+}
+
+// lapseOf returns what a trial adds to the share of signals that were lapses.
+func (w window) lapseOf(t *Trial) ratio {
+	if !t.Signalled() {
+		return ratio{}
+	}
+	return oneTrial(!(t.Response-t.Noise < w.lapse-rounding))
+}
+
+// speedOf returns what a trial adds to the mean of 1 / time. A hit that jitter puts at or before its onset has no speed.
+func (window) speedOf(t *Trial) ratio {
+	if time := t.Response - t.Noise; t.Outcome == vigilance.Hit && time > rounding {
+		return ratio{1 / time, 1}
+	}
+	return ratio{}
+}
+
+// accuracyOf returns what a trial adds to the share of answers that were right.
+func (window) accuracyOf(t *Trial) ratio {
+	if !t.Answered() {
+		return ratio{}
+	}
+	return oneTrial(t.Outcome == vigilance.Hit)
+}
+
+func (s Selection) medianReactionTime() estimate.Estimate {
+	times := make([]float64, 0, s.Len())
+	for _, t := range s.All {
+		if t.Outcome == vigilance.Hit {
+			times = append(times, t.Response-t.Noise)
+		}
+	}
+	return estimate.Median(times)
 }
 
 // A ratio is a sum for so many trials or seconds, such as of hits or of responses.

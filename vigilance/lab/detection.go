@@ -20,6 +20,7 @@ type Detection struct {
 	FalseAlarmChance estimate.Estimate `json:"false_alarm_chance"`
 	DPrime           estimate.Estimate `json:"d_prime"`
 	ComparedSignals  int               `json:"compared_signals"`
+	Incorrect        int               `json:"incorrect"`
 }
 
 // A baseline knows how the subject responds when there is no signal.
@@ -106,37 +107,37 @@ func (s Selection) detection(b baseline, wanted Band) Detection {
 	return d
 }
 
-// responded reports whether any trial was a hit or a false alarm. If none was, d′ would tell only of the numbers of trials.
+// responded reports whether any trial had a response. If none had, d′ would tell only of the numbers of trials.
 func (s Selection) responded() bool {
 	for _, t := range s.All {
-		if t.Outcome == vigilance.Hit || t.Outcome == vigilance.FalseAlarm {
+		if t.Responded() {
 			return true
 		}
 	}
 	return false
 }
 
-// hits describes the wanted signals apart from any noise. It also returns the share that were hit.
+// hits describes the wanted signals apart from any noise. It also returns the share that were answered.
 func (s Selection) hits(wanted Band) (Detection, ratio) {
 	var all, reaction ratio
 	for _, t := range s.All {
 		hit := wanted.hit(t)
 		all.add(hit)
-		if hit.sum > 0 {
+		if hit.sum > 0 && t.Outcome == vigilance.Hit {
 			reaction.add(ratio{t.Response - t.Noise, 1})
 		}
 	}
-	ofShare, ofReaction, hits := estimate.NewSeries(s.Len()), estimate.NewSeries(int(all.sum)), 0
+	ofShare, ofReaction, hits := estimate.NewSeries(s.Len()), estimate.NewSeries(int(reaction.of)), 0
 	for i, t := range s.All {
 		hit := wanted.hit(t)
 		ofShare.Add(i, all.contribution(hit))
-		if hit.sum > 0 {
+		if hit.sum > 0 && t.Outcome == vigilance.Hit {
 			ofReaction.Add(hits, reaction.contribution(ratio{t.Response - t.Noise, 1}))
 			hits++
 		}
 	}
 	return Detection{
-		Hits: hits, Misses: int(all.of) - hits, ReactionTime: ofReaction.Mean(reaction.value()), DetectionChance: ofShare.Proportion(all.value(), all.of),
+		Hits: hits, Incorrect: int(all.sum) - hits, Misses: int(all.of - all.sum), ReactionTime: ofReaction.Mean(reaction.value()), DetectionChance: ofShare.Proportion(all.value(), all.of),
 		FalseAlarmChance: estimate.None(), DPrime: estimate.None(),
 	}, all
 }
@@ -166,10 +167,11 @@ func (c chance) byProbit() float64 { return distuv.UnitNormal.Prob(c.probit()) }
 // A Band is a range of the signal's strength, with both its ends.
 type Band struct{ Weakest, Strongest float64 }
 
-// hit returns what a trial adds to the share of the band's signals that were hit.
+// hit returns what a trial adds to the share of the band's signals that were answered. An incorrect response counts, as a response
+// in noise does wherever it is made: otherwise a subject who ignores the signal would not have a d′ of 0.
 func (b Band) hit(t *Trial) ratio {
-	if hit := t.Outcome == vigilance.Hit; (hit || t.Outcome == vigilance.Miss) && b.holds(t) {
-		return oneTrial(hit)
+	if t.Signalled() && b.holds(t) {
+		return oneTrial(t.Answered())
 	}
 	return ratio{}
 }

@@ -70,7 +70,7 @@ func (c *Cohort) Evidence(ctx context.Context, formulas []effects.Formula) ([]ef
 		if err != nil {
 			return err
 		}
-		r := regression{statistics[f.Name], f, frame, Select(s.Trials, c.Window), covariates}
+		r := regression{statistics[f.Name], f, frame, c.Select(s.Trials), covariates}
 		if r.observe != nil {
 			evidence[i], err = r.byTrial()
 		} else {

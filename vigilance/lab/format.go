@@ -23,7 +23,8 @@ type Format struct {
 	Window Window
 
 	// Columns maps heed's names (onset, response, outcome, duration, subject, session, block, condition, trial, start,
-	// strength) to the lab's. An empty name says that no column plays the part.
+	// strength) to the lab's. An empty name says that no column plays the part. A table with no onset has no wait: each
+	// row had a signal, from which its response is timed.
 	Columns map[string]string
 	// Outcomes maps heed's outcomes to the lab's codes. Several codes for one outcome are separated by "|".
 	Outcomes map[string]string
@@ -69,13 +70,14 @@ var (
 	timeRoles  = []string{"onset", "response", "duration", "start"}
 	labelRoles = []string{"subject", "session", "block", "condition"}
 	roles      = slices.Concat(timeRoles, []string{"outcome", "trial", "strength"}, labelRoles)
-	outcomes   = []vigilance.Outcome{vigilance.Hit, vigilance.Miss, vigilance.FalseAlarm, vigilance.CorrectRejection}
+	outcomes   = []vigilance.Outcome{vigilance.Hit, vigilance.Miss, vigilance.FalseAlarm, vigilance.CorrectRejection, vigilance.Incorrect}
 )
 
 // A dialect is a Format that has been checked and made ready for use.
 type dialect struct {
 	Format
 	windowStated bool
+	noWait       bool                     // whether the tables have no onsets, which are then all 0
 	columns      map[string]string        // by role, for those that were mapped
 	units        map[string]time.Duration // by role, for every time
 	codes        map[string]vigilance.Outcome
@@ -127,6 +129,14 @@ func (d *dialect) compileColumns() error {
 		}
 		d.columns[table.Key(role)] = d.Columns[role]
 	}
+	if name, mapped := d.columns["onset"]; !mapped || name != "" {
+		return nil
+	}
+	if d.FromStart || d.RowPerStimulus || d.columns["start"] != "" {
+		return input.Errorf("%v says that the tables have no wait, so each row is a trial whose response is timed from its signal; "+
+			"name the column of onsets, or leave out any start column, %v and %v", columnsSetting.To("onset="), fromOnsetSetting, input.Field("Format.RowPerStimulus"))
+	}
+	d.noWait, d.FromOnset = true, true
 	return nil
 }
 
@@ -192,12 +202,14 @@ func (d *dialect) alsoExcluding(column, value string) input.Setting {
 	return excludeSetting.To(strings.Join(rules, ","))
 }
 
+const exampleCodes = "hit=0,miss=1,false_alarm=2,correct_rejection=3,incorrect=4"
+
 func (d *dialect) compileCodes() error {
 	d.codes = map[string]vigilance.Outcome{}
 	for _, name := range slices.Sorted(maps.Keys(d.Outcomes)) {
 		outcome, known := outcomeNamed(name)
 		if !known {
-			return input.Errorf("%v has %q before an equals sign; write it as hit=0,miss=1,false_alarm=2,correct_rejection=3", outcomesSetting, name)
+			return input.Errorf("%v has %q before an equals sign; write it as %s", outcomesSetting, name, exampleCodes)
 		}
 		for code := range strings.SplitSeq(d.Outcomes[name], "|") {
 			if _, twice := d.codes[table.Label(code)]; twice {
@@ -209,15 +221,19 @@ func (d *dialect) compileCodes() error {
 	return nil
 }
 
-// outcomeNamed reads heed's own word for an outcome, in any letter case and spacing.
+// outcomeWords holds the [table.Key] of heed's own words for outcomes, and of those of the five-choice task.
+var outcomeWords = map[string]vigilance.Outcome{
+	"hit": vigilance.Hit, "correct": vigilance.Hit,
+	"miss": vigilance.Miss, "omission": vigilance.Miss,
+	"falsealarm": vigilance.FalseAlarm, "fa": vigilance.FalseAlarm, "premature": vigilance.FalseAlarm,
+	"correctrejection": vigilance.CorrectRejection, "cr": vigilance.CorrectRejection,
+	"incorrect": vigilance.Incorrect,
+}
+
+// outcomeNamed reads a word for an outcome, in any letter case and spacing.
 func outcomeNamed(name string) (vigilance.Outcome, bool) {
-	key := table.Key(name)
-	for i, short := range []string{"hit", "miss", "fa", "cr"} {
-		if key == short || key == table.Key(string(outcomes[i])) {
-			return outcomes[i], true
-		}
-	}
-	return "", false
+	outcome, known := outcomeWords[table.Key(name)]
+	return outcome, known
 }
 
 // decode returns the outcome that a label stands for. A lab's code may be in another case, if no other code is alike.

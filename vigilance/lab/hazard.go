@@ -17,17 +17,20 @@ func (w wait) ratio() ratio { return ratio{indicator(w.responded), w.to - w.from
 
 // inNoise returns the wait in which a response would have been a false alarm, timed from the start of the trial.
 func (w window) inNoise(t *Trial) wait {
-	if t.Outcome == vigilance.Hit || t.Outcome == vigilance.Miss {
+	switch {
+	case !t.waited():
+		return wait{}
+	case t.Signalled():
 		return wait{t.From, t.Noise + w.open, false}
 	}
 	return wait{t.From, t.Noise, t.Outcome == vigilance.FalseAlarm}
 }
 
-// inSignal returns the wait in which a response would have been a hit, timed from the onset.
+// inSignal returns the wait in which a response would have answered the signal, timed from the onset.
 func (w window) inSignal(t *Trial) wait {
 	switch t.Outcome {
-	case vigilance.Hit:
-		return wait{w.open, max(t.ReactionTime(), w.open), true}
+	case vigilance.Hit, vigilance.Incorrect:
+		return wait{w.open, max(t.Response-t.Noise, w.open), true}
 	case vigilance.Miss:
 		return wait{w.open, w.close, false}
 	}

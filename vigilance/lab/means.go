@@ -36,7 +36,7 @@ func DetectionMeansOf(subjects []Detection) DetectionMeans {
 }
 
 func (d Description) size() int { return d.Trials }
-func (d Detection) size() int   { return d.Hits + d.Misses }
+func (d Detection) size() int   { return d.Hits + d.Incorrect + d.Misses }
 
 func overSubjects[T interface{ size() int }](subjects []T, name string, statistic func(T) estimate.Estimate) estimate.Estimate {
 	if len(subjects) == 1 {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"runtime"
 	"slices"
+	"time"
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/table"
@@ -17,8 +18,12 @@ type Cohort struct {
 	// LateResponses counts the misses and correct rejections that had a response after the trial's end. They stand as
 	// trials without one.
 	LateResponses int
+	// Lapse is the reaction time from which a signal counts as a lapse. It is for the caller to set; 0 means [DefaultLapse].
+	Lapse time.Duration
 
 	Window   Window          // as stated, or else from 0 to the signal's length
+	NoWait   bool            // whether the tables lack the wait for the signal
+	Choices  bool            // whether any response was incorrect, so that the task offered a choice
 	Parts    []Part          // which column played which part
 	Skipped  []Skipped       // files that were found and not read
 	Warnings []input.Message // what may not be as the caller meant
@@ -69,7 +74,7 @@ func Read(ctx context.Context, paths []string, format Format, filter Filter) (*C
 	if err != nil {
 		return nil, err
 	}
-	c := &Cohort{Files: found.Files, Window: d.Window, Warnings: found.Warnings}
+	c := &Cohort{Files: found.Files, Window: d.Window, NoWait: d.noWait, Warnings: found.Warnings}
 	for _, file := range found.Skipped {
 		c.Skipped = append(c.Skipped, Skipped{file, "not taken for a trial table"})
 	}

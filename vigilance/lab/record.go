@@ -72,7 +72,13 @@ const (
 	miss
 	falseAlarm
 	correctRejection
+	incorrect
 )
+
+// answers reports whether an outcome is a response to a signal.
+func (v verdict) answers() bool { return v == hit || v == incorrect }
+
+func (v verdict) signalled() bool { return v.answers() || v == miss }
 
 func (v verdict) outcome() vigilance.Outcome { return outcomes[v-1] }
 

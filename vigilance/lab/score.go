@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"cmp"
 	"math"
 	"time"
 
@@ -31,12 +32,13 @@ func (r *record) score() error {
 	}
 	var err error
 	switch {
-	case r.is(noGo) && (stated == hit || stated == miss):
-		return r.place("outcome").Errorf("a %s needs a signal, and this row is a no-go trial; check %v and %v", stated.outcome(), noGoSetting, outcomesSetting)
-	case !r.hasOnset() && (stated == hit || stated == miss):
-		return r.place("onset").Errorf("a %s needs the time at which the signal began; fill it in, or check %v", stated.outcome(), outcomesSetting)
-	case !r.hasResponse() && (stated == hit || stated == falseAlarm):
-		return r.place("response").Errorf("a %s needs the time of the response; fill it in, or check %v", stated.outcome(), outcomesSetting)
+	case r.is(noGo) && stated.signalled():
+		return r.place("outcome").Errorf("the outcome %s needs a signal, and this row is a no-go trial; check %v and %v", stated.outcome(), noGoSetting, outcomesSetting)
+	case !r.hasOnset() && stated.signalled():
+		return r.place("onset").Errorf("the outcome %s needs the time at which the signal began; fill it in, or check %v", stated.outcome(), outcomesSetting)
+	case r.noWait && stated == falseAlarm && !r.is(noGo): // its time says nothing, for the signal's is not known
+	case !r.hasResponse() && (stated.answers() || stated == falseAlarm):
+		return r.place("response").Errorf("the outcome %s needs the time of the response; fill it in, or check %v", stated.outcome(), outcomesSetting)
 	case stated == miss, stated == correctRejection, !r.hasResponse():
 		err = r.scoreSilence()
 	case stated == falseAlarm && !r.is(noGo):
@@ -44,7 +46,7 @@ func (r *record) score() error {
 	default:
 		err = r.scoreResponse()
 	}
-	if err == nil && (r.outcome == hit || r.outcome == miss) && math.IsNaN(r.strength) && r.column("strength") != "" {
+	if err == nil && r.outcome.signalled() && math.IsNaN(r.strength) && r.column("strength") != "" {
 		return r.place("strength").Errorf("the signal's strength is missing; fill it in or, to do without strengths, use %v", r.alsoColumn("strength", ""))
 	}
 	return err
@@ -56,6 +58,9 @@ func (r *record) checkRange() error {
 		role              string
 		seconds, earliest float64
 	}{{"onset", r.onset, -rounding}, {"response", r.response, -jitter}, {"duration", r.duration, 0}} {
+		if r.noWait && !looksLikeCode(r.written(t.role)) {
+			t.earliest = -MaxSeconds // a false start
+		}
 		if !(t.seconds < t.earliest || t.seconds > MaxSeconds) {
 			continue
 		}
@@ -88,17 +93,17 @@ func (r *record) checkRange() error {
 // does not say.
 func (r *record) scoreResponse() error {
 	stated, after := r.outcome, r.reactionTime()
-	early := !(after > rounding) && stated != hit || r.Window.Open > 0 && after < r.Window.Open.Seconds()-rounding
+	early := !(after > rounding) && !stated.answers() || r.Window.Open > 0 && after < r.Window.Open.Seconds()-rounding
 	tooLate := after > r.latestHit() || r.is(listed) && stated == unscored && after > r.Window.Close.Seconds()+rounding
 	switch {
-	case stated == hit && after < -jitter:
+	case stated.answers() && after < -jitter:
 		return r.contradiction("this hit is "+table.Format(-after)+" s before its onset", r.otherOrigin())
 	case early:
 		r.outcome, r.flags = falseAlarm, r.flags&^noGo
 	case !tooLate && r.is(noGo):
 		r.outcome = falseAlarm
 	case !tooLate:
-		r.outcome = hit
+		r.outcome = cmp.Or(stated, hit)
 	case stated == unscored && (r.windowStated || r.is(listed)), after <= (max(r.Signal, r.Window.Close) + r.Step).Seconds():
 		r.outcome, r.flags = miss, r.flags|late
 		if r.is(noGo) {
@@ -167,7 +172,7 @@ func (r *record) scoreSilence() error {
 func (r *record) findDuration() error {
 	switch {
 	case !math.IsNaN(r.duration):
-	case r.onset > 0:
+	case r.onset > 0, r.noWait:
 		r.duration = r.onset
 	case r.CatchLength > 0:
 		r.duration = r.CatchLength.Seconds()

@@ -1,27 +1,46 @@
 package lab
 
-import "slices"
+import (
+	"cmp"
+	"time"
+
+	"github.com/heed-models/heed/vigilance"
+)
 
 // A Selection is some of a subject's trials, in the order they were run, with the window in which a response counted. It
 // refers to the trials and does not copy them.
 type Selection struct {
-	trials []Trial
-	picks  []int32
-	window window
-	noGo   bool // whether the subject had no-go stimuli, in these trials or in others
+	trials  []Trial
+	picks   []int32
+	window  window
+	noGo    bool // whether the subject had no-go stimuli, in these trials or in others
+	choices bool // whether a response could be incorrect
 }
 
-// A window is a [Window] in seconds.
-type window struct{ open, close float64 }
+// DefaultLapse is the usual limit in the psychomotor vigilance task.
+const DefaultLapse = 500 * time.Millisecond
 
-func inSeconds(w Window) window { return window{w.Open.Seconds(), w.Close.Seconds()} }
+// A window is a [Window] in seconds, with the reaction time from which a signal is a lapse.
+type window struct{ open, close, lapse float64 }
+
+func inSeconds(w Window) window {
+	return window{w.Open.Seconds(), w.Close.Seconds(), DefaultLapse.Seconds()}
+}
 
 // Select returns a selection of all the trials.
 func Select(trials []Trial, w Window) Selection {
-	s := Selection{trials, make([]int32, len(trials)), inSeconds(w), slices.ContainsFunc(trials, func(t Trial) bool { return t.NoGo })}
+	s := Selection{trials: trials, picks: make([]int32, len(trials)), window: inSeconds(w)}
 	for i := range s.picks {
 		s.picks[i] = int32(i)
+		s.noGo, s.choices = s.noGo || trials[i].NoGo, s.choices || trials[i].Outcome == vigilance.Incorrect
 	}
+	return s
+}
+
+// Select returns a selection of all the trials of one of the cohort's subjects, with the cohort's window and limit for lapses.
+func (c *Cohort) Select(trials []Trial) Selection {
+	s := Select(trials, c.Window)
+	s.window.lapse, s.choices = cmp.Or(c.Lapse, DefaultLapse).Seconds(), c.Choices
 	return s
 }
 
@@ -58,7 +77,7 @@ func Split[Key comparable](s Selection, key func(*Trial) Key) map[Key]Selection 
 	}
 	parts := make(map[Key]Selection, len(keys))
 	for part, k := range keys {
-		parts[k] = Selection{s.trials, picks[part], s.window, s.noGo}
+		parts[k] = Selection{s.trials, picks[part], s.window, s.noGo, s.choices}
 	}
 	return parts
 }

@@ -103,7 +103,7 @@ var trialNumbers = regexp.MustCompile(`^trial(n|no|nr|num|number|count|idx|index
 // of value, for "trial" and "start" have many meanings.
 func (s *sheet) find(role string) (*table.Column, error) {
 	name, mapped := s.columns[role]
-	if role == "onset" || role == "response" || name != "" {
+	if role == "onset" && !s.noWait || role == "response" || name != "" {
 		return s.file.Require(cmp.Or(name, role), "say which is which, as in %v", columnsSetting.To("onset=NAME,response=NAME,outcome=NAME,condition=NAME"))
 	}
 	column := s.file.Column(role)
@@ -150,7 +150,7 @@ func (s *sheet) holds(c *table.Column, test func(float64) bool) (found bool) {
 // onOnsetsClock reports whether most onsets come after the starts in a column. Many tables give the start on the
 // session's clock and time all else from it.
 func (s *sheet) onOnsetsClock(starts *table.Column) bool {
-	if starts == nil {
+	if starts == nil || s.noWait {
 		return false
 	}
 	balance := 0

@@ -18,7 +18,10 @@ type Run struct {
 	Block     string // as the table names it, or else Position
 	Position  int    // of the block in its session, from 1, before any exclusion
 	Condition string
-	extra     *extraCells
+	// NoWait says that the table does not give the wait for the signal. Times are then counted from the onset, and
+	// nothing is known of the noise.
+	NoWait bool
+	extra  *extraCells
 }
 
 // A Trial is one wait for a signal, and how it ended. Times are in seconds from the start of the trial.
@@ -33,7 +36,7 @@ type Trial struct {
 	// From is when the record of the trial begins: 0, unless the table lacks the trial's first stimuli. A trial that
 	// ended before then would not be in the table, so only the noise from From to Noise was observed.
 	From float64
-	// Noise is when the noise ended: at the onset on a hit or a miss, at the response on a false alarm, and with the
+	// Noise is when the noise ended: at the onset if a signal came, at the response on a false alarm, and with the
 	// trial on a correct rejection. A no-go stimulus counts as noise, until its response window closes.
 	Noise     float64
 	Response  float64 // NaN if there was none
@@ -49,6 +52,13 @@ type extraCells struct {
 	names []string
 	lines []int
 	cells []string
+	// With a row for each stimulus, these give each row's onset and the row of the stimulus before it in its trial, or -1.
+	onsets  []float64
+	earlier []int32
+}
+
+func (e *extraCells) of(row int) []string {
+	return slices.Clip(e.cells[row*len(e.names):][:len(e.names)])
 }
 
 // Columns returns the names of each trial's [Trial.Extra].
@@ -61,36 +71,68 @@ func (r *Run) Columns() []string {
 
 // Extra returns the cells of the trial's row under [Run.Columns], or nil if they were not asked for.
 func (t Trial) Extra() []string {
+	if row, found := t.extraRow(); found {
+		return t.extra.of(row)
+	}
+	return nil
+}
+
+func (t Trial) extraRow() (row int, found bool) {
 	if t.Run == nil || t.extra == nil {
+		return 0, false
+	}
+	return slices.BinarySearch(t.extra.lines, t.Row)
+}
+
+// A Stimulus is one of the rows of a trial that was read with [Format.RowPerStimulus].
+type Stimulus struct {
+	Row   int      // in the file, as a spreadsheet numbers it
+	Onset float64  // in seconds from the start of the trial; NaN if the row gives none
+	Extra []string // the row's cells under [Run.Columns]
+}
+
+// Stimuli returns the trial's rows in order. All but the last were noise and had no response. It returns nil unless the
+// table has a row for each stimulus and its cells were asked for, by [Format.Carry] or [Format.Terms].
+func (t Trial) Stimuli() (stimuli []Stimulus) {
+	row, found := t.extraRow()
+	if !found || t.extra.onsets == nil {
 		return nil
 	}
-	row, found := slices.BinarySearch(t.extra.lines, t.Row)
-	if !found {
-		return nil
+	for ; row >= 0; row = int(t.extra.earlier[row]) {
+		stimuli = append(stimuli, Stimulus{t.extra.lines[row], t.extra.onsets[row], t.extra.of(row)})
 	}
-	width := len(t.extra.names)
-	return slices.Clip(t.extra.cells[row*width:][:width])
+	slices.Reverse(stimuli)
+	return stimuli
 }
 
 // Signalled reports whether the trial lasted until a signal began.
-func (t Trial) Signalled() bool { return t.Outcome == vigilance.Hit || t.Outcome == vigilance.Miss }
+func (t Trial) Signalled() bool { return t.Answered() || t.Outcome == vigilance.Miss }
+
+// Answered reports whether a response came in the window of a signal, be it the right one or not.
+func (t Trial) Answered() bool { return t.Outcome == vigilance.Hit || t.Outcome == vigilance.Incorrect }
 
 // Responded reports whether the trial ended with a response.
-func (t Trial) Responded() bool {
-	return t.Outcome == vigilance.Hit || t.Outcome == vigilance.FalseAlarm
-}
+func (t Trial) Responded() bool { return t.Answered() || t.Outcome == vigilance.FalseAlarm }
 
-// Onset returns the time at which the signal began, or NaN if it did not.
+// waited reports whether the trial's noise is known.
+func (t *Trial) waited() bool { return t.Run == nil || !t.NoWait }
+
+// Onset returns the time at which the signal began, or NaN if it did not or the table does not say.
 func (t Trial) Onset() float64 {
-	if t.Signalled() {
+	if t.Signalled() && t.waited() {
 		return t.Noise
 	}
 	return math.NaN()
 }
 
-// ReactionTime returns the time from onset to response, or NaN if the trial is not a hit. Clock jitter can make it
+// ReactionTime returns the time from onset to response, or NaN if no signal was answered. Clock jitter can make it
 // slightly negative.
-func (t Trial) ReactionTime() float64 { return t.Response - t.Onset() }
+func (t Trial) ReactionTime() float64 {
+	if t.Answered() {
+		return t.Response - t.Noise
+	}
+	return math.NaN()
+}
 
 // Steps returns the number, from 1, of the step in which a time falls. A time at the very end of a step belongs to it.
 func Steps(seconds, step float64) int { return max(1, int(math.Ceil(seconds/step-1e-6))) }

@@ -78,8 +78,12 @@ func strengthsUnder(strengths []float64, v fit.Row) []float64 {
 
 func checkTrials(trials []lab.Trial, task vigilance.Task) error {
 	for i, t := range trials {
-		if t.Run == nil || !(t.Noise >= 0) || t.Outcome == vigilance.Hit && math.IsNaN(t.Response) {
+		if t.Run == nil || !(t.Noise >= 0) || t.Answered() && math.IsNaN(t.Response) {
 			return input.Errorf("trial %d needs a Run, a Noise of 0 or more and, on a hit, a Response", i+1)
+		}
+		if t.NoWait {
+			return input.Errorf("%s has no wait for the signal, and the models explain responses by that wait; name its column with %v, or only describe these trials",
+				t.File, input.Field("Format.Columns").To("onset=NAME"))
 		}
 		if t.Noise/task.Step.Seconds() > vigilance.MaxOnsetSteps {
 			return input.Place{File: t.File, Row: t.Row}.Errorf("%g s of noise is more than %d steps of %v; lengthen %v",

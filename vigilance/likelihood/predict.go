@@ -79,7 +79,7 @@ func (p *Prediction) unround(subjects []Fitted) {
 	var exact estimate.Sample
 	for _, s := range subjects {
 		for _, t := range s.Model.trials {
-			if t.Outcome == vigilance.Hit && t.Condition == p.Condition {
+			if t.Answered() && t.Condition == p.Condition {
 				exact.Add(t.ReactionTime())
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/describe"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/fit"
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/vigilance"
 	"github.com/heed-models/heed/vigilance/lab"
 	"github.com/heed-models/heed/vigilance/likelihood"
@@ -23,6 +24,7 @@ type describeCmd struct {
 
 	Signal      time.Duration   `group:"Task:" placeholder:"TIME" help:"Length of the signal (required)."`
 	Window      []time.Duration `group:"Task:" placeholder:"OPEN,CLOSE" help:"When a response counts, from the onset, as in 150ms,750ms (default: while the signal lasts)."`
+	Lapse       time.Duration   `group:"Task:" default:"500ms" placeholder:"TIME" help:"A signal that is not answered within this time is a lapse."`
 	MeanOnset   time.Duration   `group:"Task:" placeholder:"TIME" help:"Mean wait for the signal, to check the tables against."`
 	CatchLength time.Duration   `group:"Task:" placeholder:"TIME" help:"Length of a trial with no signal, where the table has none."`
 	Step        time.Duration   `group:"Task:" default:"120ms" help:"How far past the signal's end a hit may come."`
@@ -43,6 +45,9 @@ func (c *describeCmd) Run(ctx context.Context, out *Output) error {
 	if err != nil {
 		return err
 	}
+	if c.Lapse <= 0 {
+		return input.Errorf("--lapse is %v; give a reaction time, as in --lapse 500ms", c.Lapse)
+	}
 	task := vigilance.DefaultTask()
 	task.Window = window
 	task.Signal, task.Step, task.Schedule.CatchLength = c.Signal, c.Step, c.CatchLength
@@ -56,6 +61,9 @@ func (c *describeCmd) Run(ctx context.Context, out *Output) error {
 	cohort, err := c.Reading.read(ctx, out, c.Tables, task, false, formulas...)
 	if err != nil {
 		return err
+	}
+	if out.Given("lapse") {
+		cohort.Lapse = c.Lapse
 	}
 	if cohort.Trials() > manyTrials {
 		debug.SetGCPercent(largeCohortGCPercent)

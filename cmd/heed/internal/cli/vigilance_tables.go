@@ -14,8 +14,8 @@ import (
 
 // tableFlags say how a lab's trial tables are written, and which trials to leave out. A command embeds them.
 type tableFlags struct {
-	Columns      map[string]string `group:"Tables:" mapsep:"," placeholder:"onset=NAME,..." help:"Your names for onset, response, outcome, duration, start, trial, strength, subject, session, block and condition."`
-	Outcomes     map[string]string `group:"Tables:" mapsep:"," placeholder:"hit=0,..." help:"Your codes for hit, miss, false_alarm and correct_rejection."`
+	Columns      map[string]string `group:"Tables:" mapsep:"," placeholder:"onset=NAME,..." help:"Your names for onset, response, outcome, duration, start, trial, strength, subject, session, block and condition. onset= says that there is no column for the wait."`
+	Outcomes     map[string]string `group:"Tables:" mapsep:"," placeholder:"hit=0,..." help:"Your codes for hit, miss, false_alarm, correct_rejection and incorrect."`
 	Missing      string            `group:"Tables:" placeholder:"CODE,..." help:"Numbers and words that stand for no time, such as -1 or inf."`
 	TimeUnit     string            `group:"Tables:" default:"s" help:"Unit of the times (s, ms), or of each column, as in onset=ms,response=s."`
 	ResponseFrom string            `group:"Tables:" default:"trial" enum:"trial,onset" help:"What responses are timed from (trial, onset)."`

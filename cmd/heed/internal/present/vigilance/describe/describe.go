@@ -84,7 +84,7 @@ func Account(c *lab.Cohort) string {
 func Describe(ctx context.Context, c *lab.Cohort, pooled presenteffects.Results) (*Description, error) {
 	d := &Description{Effects: pooled.Effects(), Reading: Read(c), pooled: pooled, cohort: c, conditions: c.Conditions(), bands: c.StrengthBands()}
 	for _, s := range c.Subjects {
-		byCondition := lab.Split(lab.Select(s.Trials, c.Window), func(t *lab.Trial) string { return t.Condition })
+		byCondition := lab.Split(c.Select(s.Trials), func(t *lab.Trial) string { return t.Condition })
 		for _, name := range d.conditions {
 			if trials, ok := byCondition[name]; ok {
 				d.Groups = append(d.Groups, Group{Subject: s.Name, Condition: report.Optional(name), trials: trials})
