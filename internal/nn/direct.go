@@ -27,21 +27,21 @@ func (d direct) pack() {
 // padded returns the part of an item that some rows of the output read, within its border of zeros, and the length of
 // a row there.
 func (d direct) padded(w *workspace, in []float32, top, rows int) (picture []float32, row int) {
-	if d.Padding == 0 {
+	if d.unpadded() {
 		return in[top*d.step*d.in.row():], d.in.row()
 	}
-	margin, height := d.Padding*d.in.width, (rows-1)*d.step+d.side
-	row = d.in.row() + 2*margin
+	left, right, height := d.across.before*d.in.width, d.across.after*d.in.width, (rows-1)*d.step+d.side
+	row = left + d.in.row() + right
 	picture = w.padded.get(height * row)
 	for r := range height {
-		line, y := picture[r*row:][:row], top*d.step+r-d.Padding
+		line, y := picture[r*row:][:row], top*d.step+r-d.down.before
 		if y < 0 || y >= d.in.Rows {
 			clear(line)
 			continue
 		}
-		clear(line[:margin])
-		copy(line[margin:], in[y*d.in.row():][:d.in.row()])
-		clear(line[row-margin:])
+		clear(line[:left])
+		copy(line[left:], in[y*d.in.row():][:d.in.row()])
+		clear(line[row-right:])
 	}
 	return picture, row
 }

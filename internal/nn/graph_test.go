@@ -51,7 +51,7 @@ func randomGraph(rng *rand.Rand) architecture {
 	return a
 }
 
-// graphs are random ones, and two that reach what those are too small for: several panels of maps, and of tiles.
+// graphs are random ones, two that reach what those are too small for (several panels of maps, and of tiles), and two with [nn.Same] padding.
 func graphs() []architecture {
 	all := []architecture{
 		{nn.Shape{Rows: 5, Columns: 6, Maps: 3}, []nn.Layer{
@@ -64,6 +64,13 @@ func graphs() []architecture {
 	}
 	for seed := range uint64(40) {
 		all = append(all, randomGraph(rand.New(rand.NewPCG(seed, 3))))
+	}
+	for _, same := range []nn.Same{nn.SameUpper, nn.SameLower} { // one side is even and one odd, so that their paddings differ
+		all = append(all, architecture{nn.Shape{Rows: 46, Columns: 37, Maps: 2}, []nn.Layer{
+			{Name: "a", Outputs: 3, Size: 4, Same: same}, {Name: "b", Outputs: 3, Stride: 2, Same: same}, {Kind: nn.MaxPool, Same: same},
+			{Kind: nn.AveragePool, Size: 4, Stride: 1, CountPadding: true, Same: same}, {Name: "c", Outputs: 3, Size: 5, Stride: 2, Same: same},
+			{Name: "d", Outputs: 3, Stride: 2, Same: same}, dense(nn.Linear, "e", 2),
+		}})
 	}
 	return all
 }

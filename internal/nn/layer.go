@@ -51,13 +51,41 @@ type Layer struct {
 	// concatenation may have any number. A convolution may have a second, the residual, which it adds to its sums.
 	Inputs []int
 
-	Size    int // the side of the window; 0 is 3 for a convolution and 2 for a pool
-	Stride  int // 0 is 1 for a convolution and 2 for a pool
-	Padding int // cells around the input: zeros to a convolution, and nothing to a pool
+	Size    int  // the side of the window; 0 is 3 for a convolution and 2 for a pool
+	Stride  int  // 0 is 1 for a convolution and 2 for a pool
+	Padding int  // cells around the input: zeros to a convolution, and nothing to a pool
+	Same    Same // if not 0, takes the place of Padding
 
 	Unrectified  bool // a convolution has no rectifier, and so no gain
 	Ceil         bool // a pool keeps a last window that overhangs the input
 	CountPadding bool // an average pool takes its padding as zeros
+}
+
+// Same is the least padding that gives a window for each stride of the input, as ONNX's auto_pad does. It is shared between
+// the two ends of a side, and its value says which gets an odd cell.
+type Same int
+
+// The ends that can get the odd cell.
+const (
+	SameUpper Same = iota + 1 // the bottom and the right, as in TensorFlow
+	SameLower
+)
+
+// A padding is the number of cells before and after one side of an input.
+type padding struct{ before, after int }
+
+// paddingOf returns the padding of a side of the input.
+func (l Layer) paddingOf(length int) padding {
+	side, stride := l.window()
+	total := max(0, (length-1)/stride*stride+side-length)
+	switch l.Same {
+	case SameUpper:
+		return padding{total / 2, total - total/2}
+	case SameLower:
+		return padding{total - total/2, total / 2}
+	default:
+		return padding{l.Padding, l.Padding}
+	}
 }
 
 // Rectified reports whether the layer is a convolution with a rectifier. Only those take gains.
@@ -97,11 +125,12 @@ type layer struct {
 	Layer
 	operator
 	*stored
-	side, step int      // of its windows
-	sources    []int    // the layers that it reads
-	inputs     []volume // their outputs
-	in, out    volume   // in is the first of inputs
-	begin      int      // the first layer of its block: no layer from there on reads further back than the one before it
+	side, step   int      // of its windows
+	down, across padding  // of its input's rows and columns
+	sources      []int    // the layers that it reads
+	inputs       []volume // their outputs
+	in, out      volume   // in is the first of inputs
+	begin        int      // the first layer of its block: no layer from there on reads further back than the one before it
 }
 
 // stored is the part of a layer that is the same at any size of input. Its weights are a matrix with a column for each
@@ -155,7 +184,8 @@ func place(spec Layer, inputs []volume) (*layer, error) {
 	case len(inputs) > 1 && spec.Kind != Concatenation && (spec.Kind != Convolution || len(inputs) > 2):
 		return nil, fmt.Errorf("it has %d inputs", len(inputs))
 	}
-	shape, width := Shape{l.windows(in.Rows), l.windows(in.Columns), in.Maps}, in.width
+	l.down, l.across = spec.paddingOf(in.Rows), spec.paddingOf(in.Columns)
+	shape, width := Shape{l.windows(in.Rows, l.down), l.windows(in.Columns, l.across), in.Maps}, in.width
 	if shape.Cells() == 0 {
 		return nil, fmt.Errorf("its input of %dx%d is too small for its windows of %dx%[3]d", in.Rows, in.Columns, l.side)
 	}
@@ -192,16 +222,18 @@ func place(spec Layer, inputs []volume) (*layer, error) {
 }
 
 // windows returns how many of the layer's windows lie along a side of its input, by PyTorch's rule.
-func (l *layer) windows(length int) int {
-	room := length + 2*l.Padding - l.side
+func (l *layer) windows(length int, p padding) int {
+	room := p.before + length + p.after - l.side
 	if l.Ceil && l.Kind != Convolution {
-		room = min(room+l.step, length+l.Padding) - 1 // a last window may overhang, but must start within the input
+		room = min(room+l.step, p.before+length) - 1 // a last window may overhang, but must start within the input
 	}
 	if room < 0 {
 		return 0
 	}
 	return room/l.step + 1
 }
+
+func (l *layer) unpadded() bool { return l.down == padding{} && l.across == padding{} }
 
 // An operator is the arithmetic of one kind of layer.
 type operator interface {
@@ -232,7 +264,7 @@ type convolution interface {
 
 func newOperator(l *layer) operator {
 	switch {
-	case l.Kind == MaxPool && l.side == 2 && l.step == 2 && l.Padding == 0 && !l.Ceil:
+	case l.Kind == MaxPool && l.side == 2 && l.step == 2 && l.unpadded() && !l.Ceil:
 		return halvingPool{l}
 	case l.Kind == MaxPool:
 		return maxPool{l}

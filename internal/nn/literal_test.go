@@ -57,6 +57,9 @@ func windows(layer nn.Layer, x picture, maps int) (shape nn.Shape, side, stride 
 		side, stride = cmp.Or(layer.Size, 3), cmp.Or(layer.Stride, 1)
 	}
 	count := func(length int) int {
+		if layer.Same != 0 {
+			return int(math.Ceil(float64(length) / float64(stride)))
+		}
 		exact := float64(length+2*layer.Padding-side)/float64(stride) + 1
 		if n := int(math.Ceil(exact)); layer.Ceil && (n-1)*stride < length+layer.Padding {
 			return n
@@ -66,13 +69,20 @@ func windows(layer nn.Layer, x picture, maps int) (shape nn.Shape, side, stride 
 	return nn.Shape{Rows: count(x.Rows), Columns: count(x.Columns), Maps: maps}, side, stride
 }
 
+// paddingBefore returns the cells before a side, by the formula in ONNX's manual if the padding is [nn.Same].
+func paddingBefore(layer nn.Layer, length, windows, side, stride int) int {
+	half := float64(max(0, (windows-1)*stride+side-length)) / 2
+	return map[nn.Same]int{0: layer.Padding, nn.SameUpper: int(half), nn.SameLower: int(math.Ceil(half))}[layer.Same]
+}
+
 func (l literal) convolve(layer nn.Layer, inputs []picture, gain func(m int) float64) picture {
 	x, weight, bias := inputs[0], l.weights[layer.Name+".weight"], l.weights[layer.Name+".bias"]
 	shape, side, stride := windows(layer, x, layer.Outputs)
+	top, left := paddingBefore(layer, x.Rows, shape.Rows, side, stride), paddingBefore(layer, x.Columns, shape.Columns, side, stride)
 	return paint(shape, func(m, row, column int) float64 {
 		sum, cells := bias[m], side*side
 		for i, w := range weight[m*x.Maps*cells:][:x.Maps*cells] {
-			sum += w * x.at(i/cells, row*stride+i%cells/side-layer.Padding, column*stride+i%side-layer.Padding)
+			sum += w * x.at(i/cells, row*stride+i%cells/side-top, column*stride+i%side-left)
 		}
 		if len(inputs) > 1 {
 			sum += inputs[1].at(m, row, column)
@@ -86,13 +96,14 @@ func (l literal) convolve(layer nn.Layer, inputs []picture, gain func(m int) flo
 
 func pooled(layer nn.Layer, x picture) picture {
 	shape, side, stride := windows(layer, x, x.Maps)
+	top, left := paddingBefore(layer, x.Rows, shape.Rows, side, stride), paddingBefore(layer, x.Columns, shape.Columns, side, stride)
 	return paint(shape, func(m, row, column int) float64 {
 		largest, sum, count := math.Inf(-1), 0.0, 0.0
 		for i := range side * side {
-			r, c := row*stride+i/side-layer.Padding, column*stride+i%side-layer.Padding
+			r, c := row*stride+i/side-top, column*stride+i%side-left
 			if r >= 0 && r < x.Rows && c >= 0 && c < x.Columns {
 				largest, sum, count = max(largest, x.at(m, r, c)), sum+x.at(m, r, c), count+1
-			} else if layer.CountPadding && r < x.Rows+layer.Padding && c < x.Columns+layer.Padding {
+			} else if layer.CountPadding && (layer.Same != 0 || r < x.Rows+layer.Padding && c < x.Columns+layer.Padding) {
 				count++
 			}
 		}

@@ -151,7 +151,7 @@ func (n *Network) Grid(layer int) (stride int, centre float64) {
 	}
 	l := n.layers[layer]
 	stride, centre = n.Grid(l.sources[0])
-	return stride * l.step, centre + float64(stride)*(float64(l.side-1)/2-float64(l.Padding))
+	return stride * l.step, centre + float64(stride)*(float64(l.side-1)/2-float64(l.across.before))
 }
 
 // Input returns the shape of the network's input.

@@ -24,8 +24,8 @@ func (p halvingPool) backward(_ *workspace, dIn, dOut, in, _ []float32, n int, _
 }
 
 // span returns where the ith window along a side of the input starts, and how many of its cells lie within the input.
-func (l *layer) span(i, length int) (start, cells int) {
-	start = i*l.step - l.Padding
+func (l *layer) span(i, length int, p padding) (start, cells int) {
+	start = i*l.step - p.before
 	return max(start, 0), min(start+l.side, length) - max(start, 0)
 }
 
@@ -34,7 +34,7 @@ type maxPool struct{ *layer }
 func (p maxPool) forward(w *workspace, out []float32, inputs [][]float32, n int, _ kernel.Matrix) {
 	w.inBands(n, p.out.Rows, p.out.Rows, func(_ *workspace, i, top, rows int) {
 		for row := top; row < top+rows; row++ {
-			y, height := p.span(row, p.in.Rows)
+			y, height := p.span(row, p.in.Rows, p.down)
 			p.poolRow(p.out.item(out, i)[row*p.out.row():], p.in.item(inputs[0], i)[y*p.in.row():], height)
 		}
 	})
@@ -43,7 +43,7 @@ func (p maxPool) forward(w *workspace, out []float32, inputs [][]float32, n int,
 // poolRow makes one row of the output from so many rows of the input.
 func (p maxPool) poolRow(out, in []float32, height int) {
 	for column := 0; column < p.out.Columns; {
-		x, width := p.span(column, p.in.Columns)
+		x, width := p.span(column, p.in.Columns, p.across)
 		windows := kernel.Windows{Count: 1, Rows: height, Columns: width, Width: p.in.width, Row: p.in.row(), Step: p.step * p.in.width}
 		if width == p.side {
 			windows.Count += (p.in.Columns - x - width) / p.step // all the whole windows go together
@@ -59,11 +59,11 @@ func (p averagePool) forward(_ *workspace, out []float32, inputs [][]float32, n 
 	for i := range n {
 		for cell := range p.out.Cells() {
 			row, column := cell/p.out.Columns, cell%p.out.Columns
-			y, height := p.span(row, p.in.Rows)
-			x, width := p.span(column, p.in.Columns)
+			y, height := p.span(row, p.in.Rows, p.down)
+			x, width := p.span(column, p.in.Columns, p.across)
 			count := height * width
 			if p.CountPadding {
-				count = min(p.side, p.in.Rows+2*p.Padding-row*p.step) * min(p.side, p.in.Columns+2*p.Padding-column*p.step)
+				count = min(p.side, p.down.before+p.in.Rows+p.down.after-row*p.step) * min(p.side, p.across.before+p.in.Columns+p.across.after-column*p.step)
 			}
 			p.average(p.out.item(out, i)[cell*p.out.width:][:p.out.width], p.in.item(inputs[0], i)[y*p.in.row()+x*p.in.width:], height, width, count)
 		}

@@ -53,7 +53,7 @@ const (
 )
 
 func (c *winograd) inputTiles(first, end, phase, spare int) kernel.Tiles {
-	return c.tiles(c.in, first, end, kernel.TileSide+2, c.step, image.Pt(c.Padding+phase%2, c.Padding+phase/2), spare)
+	return c.tiles(c.in, first, end, kernel.TileSide+2, c.step, image.Pt(c.across.before+phase%2, c.down.before+phase/2), spare)
 }
 
 func (c *winograd) outputTiles(first, end, spare int) kernel.Tiles {

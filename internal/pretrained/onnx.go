@@ -3,7 +3,6 @@ package pretrained
 import (
 	"cmp"
 	"encoding/binary"
-	"encoding/json"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -30,7 +29,7 @@ const (
 const float32Type = 1
 
 // ReadONNX reads a convolutional network from an ONNX file, and from the files beside it that hold its tensors, if any
-// do. The metadata "mean" and "std", which are lists in JSON, give the scaling of its input. Its classes are named by a
+// do. Its metadata give the order and the scaling of its input's channels. Its classes are named by a
 // file like path but for the extension .txt, if there is one.
 func ReadONNX(path string) (*Model, error) {
 	m := new(Model)
@@ -51,13 +50,6 @@ func (m *Model) readONNX(model message) error {
 	if graph.data == nil {
 		return errMalformed
 	}
-	m.Mean, m.Deviation = imageNetScaling()
-	metadata := entries(model, modelMetadata)
-	for key, list := range map[string]*[]float64{"mean": &m.Mean, "std": &m.Deviation} {
-		if text, given := metadata[key]; given && json.Unmarshal([]byte(text), list) != nil {
-			return input.Errorf("its metadata give %s as %q, where a list such as [0.5, 0.5, 0.5] is needed", key, text)
-		}
-	}
 	t := newTranslation(&constants{model: m, tensors: map[string]message{}, files: map[string][]byte{}})
 	for _, tensor := range graph.messages(graphInitializer) {
 		t.constants.tensors[tensor.text(tensorName)] = tensor
@@ -76,6 +68,9 @@ func (m *Model) readONNX(model message) error {
 		t.values[in.text(valueName)] = value{layer: -1}
 	}
 	if err := t.translate(graph); err != nil {
+		return err
+	}
+	if err := m.readMetadata(entries(model, modelMetadata), shape.Maps == 1); err != nil {
 		return err
 	}
 	return m.build(shape, t.layers, t.tensors())

@@ -2,6 +2,7 @@ package pretrained
 
 import (
 	"encoding/binary"
+	"math"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -28,6 +29,10 @@ func varints(number protowire.Number, values ...int) string {
 
 func raw(values ...float32) string {
 	return string(testassert.Must(binary.Append(nil, binary.LittleEndian, values)))
+}
+
+func entry(number protowire.Number, key, value string) string {
+	return field(number, field(entryKey, key), field(entryValue, value))
 }
 
 func initializer(name string, shape []int, values string) string {
@@ -57,9 +62,6 @@ func onnxFile(nodes ...string) string {
 	var sides []string
 	for _, length := range []int{1, 1, 2, 2} {
 		sides = append(sides, field(shapeDimension, varints(dimensionInt, length)))
-	}
-	entry := func(number protowire.Number, key, value string) string {
-		return field(number, field(entryKey, key), field(entryValue, value))
 	}
 	return entry(modelMetadata, "mean", "[0]") + entry(modelMetadata, "std", "[1]") + field(modelGraph, append(nodes,
 		field(graphInput, field(valueName, "x"), field(valueType, field(typeTensor, field(typeShape, sides...)))), field(graphOutput, field(valueName, "y")),
@@ -103,7 +105,7 @@ func TestWhatHeedCannotRunIsRefusedByName(t *testing.T) {
 		`operation HardSwish that gives "y"`: {conv, operation("y HardSwish c")},
 		"operation org.lab.Relu":             {conv, operation("y Relu c", field(nodeDomain, "org.lab"))},
 		"operation Softmax":                  {conv, operation("s Softmax c"), operation("y Relu s")},
-		"operation BatchNormalization":       {conv, relu, operation("y BatchNormalization r b b b b")},
+		"operation BatchNormalization":       {conv, operation("y BatchNormalization c b b b b", integer("training_mode", 1))},
 		"operation Relu":                     {conv, relu, operation("y Concat r c", integer("axis", 1))},
 		"operation Add":                      {conv, relu, operation("y Add r r")},
 		"operation Concat":                   {conv, relu, operation("y Concat r r", integer("axis", 2))},
@@ -118,5 +120,32 @@ func TestWhatHeedCannotRunIsRefusedByName(t *testing.T) {
 	} {
 		_, err := readONNXFile(t, onnxFile(nodes...))
 		testassert.Refusal(t, err, "net.onnx", want)
+	}
+}
+
+func TestMetadataSayWhatBlackAndWhiteBecome(t *testing.T) {
+	for _, c := range []struct {
+		metadata     map[string]string
+		black, white float64 // in the first channel
+		bgr          bool
+	}{
+		{nil, -0.485 / 0.229, 0.515 / 0.229, false},
+		{map[string]string{pixelFormatKey: "Bgr8"}, -0.406 / 0.225, 0.594 / 0.225, true},
+		{map[string]string{"IMAGE.bitmappixelformat": "BGR8", pixelRangeKey: "NominalRange_0_255"}, 0, 255, true},
+		{map[string]string{pixelFormatKey: "Rgb8", pixelRangeKey: "NominalRange_16_235", gammaKey: "SRGB"}, 16, 235, false},
+		{map[string]string{pixelRangeKey: "Normalized_0_1"}, 0, 1, false},
+		{map[string]string{pixelRangeKey: "Normalized_1_1"}, -1, 1, false},
+		{map[string]string{pixelRangeKey: "NominalRange_0_255", "mean": "[0.4, 0.5, 0.5]"}, -102, 153, false},
+	} {
+		var m Model
+		testassert.Must(0, m.readMetadata(c.metadata, false))
+		black, white := -m.Mean[0]/m.Deviation[0], (1-m.Mean[0])/m.Deviation[0]
+		if math.Hypot(black-c.black, white-c.white) > 1e-9 || m.BGR != c.bgr {
+			t.Errorf("%v gives %g to %g, and BGR is %v", c.metadata, black, white, m.BGR)
+		}
+	}
+	for key, value := range map[string]string{pixelFormatKey: "Bgra8", pixelRangeKey: "0-100", gammaKey: "Linear", "mean": "[104]", "std": "one"} {
+		_, err := readONNXFile(t, onnxFile(operation("c Conv x w"), operation("y Relu c"))+entry(modelMetadata, key, value))
+		testassert.Refusal(t, err, "net.onnx", "metadata give "+key)
 	}
 }

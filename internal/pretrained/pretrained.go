@@ -15,6 +15,7 @@ import (
 type Model struct {
 	Network         *nn.Network
 	Mean, Deviation []float64 // it takes (pixel/255 - Mean) / Deviation, channel by channel
+	BGR             bool      // its channels, and those of Mean and Deviation, are blue, green and red
 	Classes         []string  // the name of each output, or its index if none is known; nil if it ends in maps
 	Files           []string  // all that were read
 }

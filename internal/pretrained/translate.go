@@ -139,6 +139,8 @@ func (t *translation) tensors() map[string]nn.Tensor {
 	return all
 }
 
+var autoPads = map[string]nn.Same{"": 0, "NOTSET": 0, "VALID": 0, "SAME_UPPER": nn.SameUpper, "SAME_LOWER": nn.SameLower}
+
 // window returns a layer with a node's windows, whose sides it may leave to its weights.
 func window(n node, sides []int) (layer nn.Layer, err error) {
 	uniform := func(name string, values []int, usual int) int {
@@ -151,10 +153,13 @@ func window(n node, sides []int) (layer nn.Layer, err error) {
 		return values[0]
 	}
 	layer = nn.Layer{Size: uniform("kernel_shape", sides, 0), Stride: uniform("strides", n.integers("strides"), 1), Padding: uniform("pads", n.integers("pads"), 0)}
-	switch padding := cmp.Or(n.attributes["auto_pad"].text(attributeText), "NOTSET"); {
+	padding := n.attributes["auto_pad"].text(attributeText)
+	same, known := autoPads[padding]
+	layer.Same = same
+	switch {
 	case len(sides) != 2 || min(layer.Size, layer.Stride) < 1:
 		return layer, input.Errorf("it does not work on rows and columns")
-	case padding != "NOTSET" && padding != "VALID":
+	case !known:
 		return layer, input.Errorf("its auto_pad is %s", padding)
 	case uniform("dilations", n.integers("dilations"), 1) != 1:
 		return layer, input.Errorf("it is dilated")
@@ -194,10 +199,11 @@ func (t *translation) addBias(x value, name string) (value, error) {
 	return x, nil
 }
 
+// normalise folds a batch normalisation into the layer before it. Where that has a rectifier, as is usual in Keras, or has
+// no weights, the normalisation gets a layer of its own.
 func (t *translation) normalise(n node, x value) (value, error) {
-	layer := t.linear(x)
-	if layer == nil || len(layer.Inputs) > 1 || n.integer("training_mode", 0) != 0 {
-		return x, input.Errorf("it needs to come straight after a convolution or a dense layer, in a network set to evaluation")
+	if n.integer("training_mode", 0) != 0 {
+		return x, input.Errorf("it needs to be in a network set to evaluation")
 	}
 	norm := batchNorm{epsilon: n.float("epsilon", 1e-5)}
 	for i, tensor := range []*nn.Tensor{&norm.scale, &norm.shift, &norm.mean, &norm.variance} {
@@ -207,8 +213,28 @@ func (t *translation) normalise(n node, x value) (value, error) {
 			return x, err
 		}
 	}
-	layer.Name = n.output
+	if layer := t.linear(x); layer == nil || len(layer.Inputs) > 1 {
+		maps := len(norm.scale.Values)
+		if maps > nn.MaxWeights/maps {
+			return x, input.Errorf("it has too many maps")
+		}
+		x = t.identity(n, x, maps)
+	}
+	t.layers[x.layer].Name = n.output
 	return x, norm.fold(t.weights[x.layer].weight, t.weights[x.layer].bias)
+}
+
+// identity adds a layer whose weights leave each of a value's maps as it is.
+func (t *translation) identity(n node, x value, maps int) value {
+	layer, weight := nn.Layer{Kind: nn.Convolution, Outputs: maps, Size: 1, Unrectified: true}, zeros(maps*maps)
+	weight.Shape = []int{maps, maps, 1, 1}
+	if x.flat {
+		layer, weight.Shape = nn.Layer{Kind: nn.Linear, Outputs: maps}, weight.Shape[:2]
+	}
+	for m := range maps {
+		weight.Values[m*maps+m] = 1
+	}
+	return t.append(n, layer, weights{weight, zeros(maps)}, x)
 }
 
 func (t *translation) rectify(n node, x value) (value, error) {

@@ -10,8 +10,9 @@ import (
 
 // A file has the lowest version that can describe its network.
 const (
-	chainVersion   = 1 // a chain of 3x3 convolutions, 2x2 max-pools and dense layers
-	readOutVersion = 2 // any pretrained network, with a read-out for a set's classes
+	chainVersion     = 1 // a chain of 3x3 convolutions, 2x2 max-pools and dense layers
+	readOutVersion   = 2 // any pretrained network, with a read-out for a set's classes
+	sameOrBGRVersion = 3 // one with nn.Same padding, or with blue first
 )
 
 // A description is what a network's file says besides its tensors.
@@ -33,12 +34,13 @@ type layerDescription struct {
 	Name    string `json:"name,omitempty"`
 	Padding int    `json:"padding,omitempty"`
 
-	Inputs       []int `json:"inputs,omitempty"`
-	Size         int   `json:"size,omitempty"`
-	Stride       int   `json:"stride,omitempty"`
-	Unrectified  bool  `json:"unrectified,omitempty"`
-	Ceil         bool  `json:"ceil,omitempty"`
-	CountPadding bool  `json:"count_padding,omitempty"`
+	Inputs       []int   `json:"inputs,omitempty"`
+	Size         int     `json:"size,omitempty"`
+	Same         nn.Same `json:"same,omitempty"`
+	Stride       int     `json:"stride,omitempty"`
+	Unrectified  bool    `json:"unrectified,omitempty"`
+	Ceil         bool    `json:"ceil,omitempty"`
+	CountPadding bool    `json:"count_padding,omitempty"`
 }
 
 var kinds = map[string]nn.Kind{
@@ -53,7 +55,10 @@ func describe(size int, input scaling, layers []nn.Layer) description {
 	}
 	d := description{Version: chainVersion, Size: size, scaling: input}
 	for _, l := range layers {
-		d.Layers = append(d.Layers, layerDescription{names[l.Kind], l.Name, l.Padding, l.Inputs, l.Size, l.Stride, l.Unrectified, l.Ceil, l.CountPadding})
+		d.Layers = append(d.Layers, layerDescription{names[l.Kind], l.Name, l.Padding, l.Inputs, l.Size, l.Same, l.Stride, l.Unrectified, l.Ceil, l.CountPadding})
+	}
+	if input.BGR || slices.ContainsFunc(layers, func(l nn.Layer) bool { return l.Same != 0 }) {
+		d.Version = sameOrBGRVersion
 	}
 	return d
 }
@@ -73,7 +78,7 @@ func (d description) network(tensors map[string]nn.Tensor) (*Network, error) {
 		}
 		layers[i] = nn.Layer{
 			Kind: kind, Name: l.Name, Outputs: len(bias.Values), Inputs: l.Inputs, Size: l.Size, Stride: l.Stride, Padding: l.Padding,
-			Unrectified: l.Unrectified, Ceil: l.Ceil, CountPadding: l.CountPadding,
+			Same: l.Same, Unrectified: l.Unrectified, Ceil: l.Ceil, CountPadding: l.CountPadding,
 		}
 	}
 	last := &layers[len(layers)-1]
@@ -95,8 +100,8 @@ func (d description) network(tensors map[string]nn.Tensor) (*Network, error) {
 func (d description) validate() error {
 	distinct := slices.Compact(slices.Sorted(slices.Values(d.Classes)))
 	switch channels := len(d.Mean); {
-	case d.Version != chainVersion && d.Version != readOutVersion:
-		return input.Errorf("it is in version %d of heed's format, and this heed reads up to version %d", d.Version, readOutVersion)
+	case d.Version < chainVersion || d.Version > sameOrBGRVersion:
+		return input.Errorf("it is in version %d of heed's format, and this heed reads up to version %d", d.Version, sameOrBGRVersion)
 	case d.Size < 1 || d.Size > images.MaxSize:
 		return input.Errorf("it takes images of %d pixels, and heed's have from 1 to %d", d.Size, images.MaxSize)
 	case channels != 1 && channels != 3, len(d.Deviation) != channels, !(slices.Min(d.Deviation) >= 1e-6):

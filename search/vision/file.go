@@ -45,7 +45,7 @@ func (n *Network) WriteTo(w io.Writer) (int64, error) {
 	d := describe(n.Size(), n.scaling, n.stack.Layers())
 	d.Classes, d.Ranges, d.Accuracy = n.classes, n.ranges, n.accuracy
 	if n.readOut {
-		d.Version, d.ReadOut = readOutVersion, true
+		d.Version, d.ReadOut = max(d.Version, readOutVersion), true
 	}
 	text, err := json.Marshal(d)
 	if err != nil {

@@ -37,6 +37,17 @@ func TestASavedNetworkBehavesIdentically(t *testing.T) {
 	}
 }
 
+func TestAFileKeepsSamePaddingAndTheOrderOfChannels(t *testing.T) {
+	input := paperScaling()
+	input.BGR = true
+	layers := []nn.Layer{{Name: "a", Outputs: 2, Stride: 2, Same: nn.SameLower}, {Kind: nn.Linear, Name: "b", Outputs: 2}}
+	file := fileOf(testassert.Must(newNetwork(8, input, layers, nil)))
+	again := testassert.Must(parseNetwork(file))
+	if !again.scaling.BGR || again.stack.Layers()[0].Same != nn.SameLower || !bytes.Contains(file, []byte(`version\":3`)) {
+		t.Errorf("read %+v and %+v from %.200q", again.scaling, again.stack.Layers(), file)
+	}
+}
+
 func TestDamagedFilesAreRefused(t *testing.T) {
 	n, _ := small()
 	data := fileOf(n)
@@ -48,7 +59,7 @@ func TestDamagedFilesAreRefused(t *testing.T) {
 		return func(f *nn.File) { f.Metadata[metadataKey] = strings.Replace(f.Metadata[metadataKey], from, to, 1) }
 	}
 	for want, damage := range map[string]func(*nn.File){
-		"version 3":               describe(`"version":1`, `"version":3`),
+		"version 4":               describe(`"version":1`, `"version":4`),
 		`"d.weight"`:              describe(`"size":14`, `"size":20`),
 		"positive std":            describe(`[0.1,0.2,0.3]`, `[]`),
 		`"norm"`:                  describe(`"pool"`, `"norm"`),

@@ -29,7 +29,7 @@ const (
 // its last never fires.
 var small = sync.OnceValues(func() (*Network, *images.Set) {
 	set := testassert.Must(images.Open(context.Background(), "shapes", images.Options{Size: smallSize}))
-	n := testassert.Must(newNetwork(smallSize, scaling{[]float64{0.4, 0.5, 0.6}, []float64{0.1, 0.2, 0.3}}, []nn.Layer{
+	n := testassert.Must(newNetwork(smallSize, scaling{Mean: []float64{0.4, 0.5, 0.6}, Deviation: []float64{0.1, 0.2, 0.3}}, []nn.Layer{
 		{Kind: nn.Convolution, Name: "a", Outputs: 5},
 		{Kind: nn.Convolution, Name: "b", Outputs: 7, Padding: 1},
 		{Kind: nn.MaxPool},

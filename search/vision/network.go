@@ -33,6 +33,7 @@ type Network struct {
 type scaling struct {
 	Mean      []float64 `json:"mean"`
 	Deviation []float64 `json:"std"`
+	BGR       bool      `json:"bgr,omitempty"` // the input's channels, and these, are blue, green and red
 }
 
 // The paper's network has so many convolutions, and takes images of at least so many pixels a side.
@@ -63,7 +64,9 @@ func paperStack(size, classes int) []nn.Layer {
 }
 
 // paperScaling maps bytes to [-1, 1].
-func paperScaling() scaling { return scaling{[]float64{0.5, 0.5, 0.5}, []float64{0.5, 0.5, 0.5}} }
+func paperScaling() scaling {
+	return scaling{Mean: []float64{0.5, 0.5, 0.5}, Deviation: []float64{0.5, 0.5, 0.5}}
+}
 
 // newNetwork returns a network whose weights are all zero.
 func newNetwork(size int, input scaling, layers []nn.Layer, classes []string) (*Network, error) {
@@ -174,7 +177,11 @@ func scaleSpaced[Pixel byte | float32](input []float32, pixels []Pixel, channels
 	}
 	for i, j := 0, 0; i < len(input); i, j = i+3, j+channels {
 		to, rgb := input[i:i+3], pixels[j:j+3]
-		to[0], to[1], to[2] = float32(rgb[0])*factor[0]-offset[0], float32(rgb[1])*factor[1]-offset[1], float32(rgb[2])*factor[2]-offset[2]
+		first, last := rgb[0], rgb[2]
+		if s.BGR {
+			first, last = last, first
+		}
+		to[0], to[1], to[2] = float32(first)*factor[0]-offset[0], float32(rgb[1])*factor[1]-offset[1], float32(last)*factor[2]-offset[2]
 	}
 }
 

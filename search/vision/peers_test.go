@@ -26,7 +26,7 @@ func TestEveryLayerMatchesTimmAndONNXRuntime(t *testing.T) {
 	if output, err := exec.CommandContext(t.Context(), python, args...).CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, output)
 	}
-	for _, name := range []string{"vgg16", "alexnet", "squeezenet", "unfolded-resnet", "dynamo-squeezenet"} {
+	for _, name := range []string{"vgg16", "alexnet", "squeezenet", "unfolded-resnet", "dynamo-squeezenet", "SAME_UPPER", "SAME_LOWER"} {
 		sources[name] = filepath.Join(folder, name+".onnx")
 	}
 	for name, source := range sources {

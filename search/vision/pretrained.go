@@ -48,7 +48,7 @@ func OpenNetwork(ctx context.Context, source string, download Download) (*Networ
 	if err != nil {
 		return nil, err
 	}
-	n := networkOf(model.Network, scaling{model.Mean, model.Deviation}, model.Classes)
+	n := networkOf(model.Network, scaling{model.Mean, model.Deviation, model.BGR}, model.Classes)
 	n.files, n.pretrained = model.Files, true
 	return n, nil
 }

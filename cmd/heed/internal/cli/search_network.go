@@ -182,6 +182,9 @@ func (s *modelSource) model(ctx context.Context, out *Output, split *images.Spli
 // trainingRecipe is part of each cached network's key. It must change whenever training or tuning would give another result.
 const trainingRecipe = "network 2"
 
+// readingRecipe does the same for a network from a file, whenever that would be read otherwise.
+const readingRecipe = "reading 2"
+
 // defaultTraining ignores --seed, so that other displays and other noise meet the same network, at no cost.
 var defaultTraining = vision.Training{Seed: 1}
 
@@ -206,7 +209,7 @@ func (s *modelSource) tuned(ctx context.Context, out *Output) (*vision.Network, 
 func (s *modelSource) key() (string, error) {
 	var weights any = defaultTraining
 	if s.network != nil {
-		var digests []string
+		digests := []string{readingRecipe}
 		for _, path := range s.network.Files() {
 			digest, err := cache.Digest(path)
 			if err != nil {
