@@ -1,0 +1,63 @@
+// Package guard holds the statistics by which readers notice mistakes in a lab's tables: trials that are there twice,
+// and numbers that stand for "missing". It knows no model, and no format.
+//
+// Each is a statistic of a whole column or session, so that a few odd rows neither raise an alarm nor silence one.
+package guard
+
+import (
+	"math"
+	"slices"
+
+	"gonum.org/v1/gonum/mathext"
+)
+
+// Unlikely is the chance in honest data below which a pattern is taken for a mistake.
+const Unlikely = 1e-6
+
+// AtLeast returns the chance of k or more successes in n tries.
+func AtLeast(k, n int, p float64) float64 {
+	if k == 0 || p >= 1 {
+		return 1
+	}
+	return mathext.RegIncBeta(float64(k), float64(n-k+1), p)
+}
+
+// A Sample is some numbers in rising order.
+type Sample []float64
+
+// NewSample sorts values in place, and leaves out those that are NaN.
+func NewSample(values []float64) Sample {
+	values = slices.DeleteFunc(values, math.IsNaN)
+	slices.Sort(values)
+	return values
+}
+
+// Quantile returns the value that has a share q of the sample below it, or NaN if the sample is empty.
+func (s Sample) Quantile(q float64) float64 {
+	if len(s) == 0 {
+		return math.NaN()
+	}
+	return s[min(int(q*float64(len(s))), len(s)-1)]
+}
+
+// Between returns the values from low up to, but not including, high.
+func (s Sample) Between(low, high float64) Sample {
+	from, _ := slices.BinarySearch(s, low)
+	to, _ := slices.BinarySearch(s, high)
+	return s[from:max(from, to)]
+}
+
+// Tick estimates the resolution of the instrument that gave the values, as the lower quartile of the gaps between
+// those that differ by more than noise. It errs on the coarse side where values are sparse, and is 0 if none differ.
+func (s Sample) Tick(noise float64) float64 {
+	var gaps []float64
+	for i := 1; i < len(s); i++ {
+		if gap := s[i] - s[i-1]; gap > noise {
+			gaps = append(gaps, gap)
+		}
+	}
+	if gaps == nil {
+		return 0
+	}
+	return NewSample(gaps).Quantile(0.25)
+}
