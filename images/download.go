@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"hash/crc32"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -13,13 +15,16 @@ import (
 )
 
 // A cifarDownload is an archive of CIFAR-10 that is known byte for byte.
-type cifarDownload struct{ download.File }
+type cifarDownload struct {
+	download.File
+	unpacked uint32 // the CRC-32 of the cifarFiles end to end, which is quick enough to check at every use
+}
 
 var officialCIFAR = cifarDownload{download.File{
 	URL:    "https://www.cs.toronto.edu/~kriz/cifar-10-binary.tar.gz",
 	SHA256: "c4a38c50a1bc5f3a1c5537f2155ab9d68f9f25eb1ed8d9ddda3db29a59bca1dd",
 	Length: 170_052_171,
-}}
+}, 0x41e6bea6}
 
 func (d cifarDownload) open(ctx context.Context, cache string, progress func(done, total int)) (*store, error) {
 	folder, err := d.fetch(ctx, cache, progress)
@@ -29,13 +34,31 @@ func (d cifarDownload) open(ctx context.Context, cache string, progress func(don
 	return openCIFARFolder(folder)
 }
 
-// fetch returns the folder in the cache that holds the unpacked batches.
+// fetch returns the folder in the cache that holds the unpacked batches, which it installs if they are missing or damaged.
 func (d cifarDownload) fetch(ctx context.Context, cache string, progress func(done, total int)) (string, error) {
 	if cache == "" {
 		return "", errors.New("images: downloading CIFAR-10 needs a folder in Options.Cache")
 	}
 	folder := filepath.Join(cache, cifarFolder)
-	return folder, download.Once(ctx, folder, func() error { return d.install(ctx, folder, progress) })
+	return folder, download.Once(ctx, folder, func() error { return d.verifyFolder(folder) }, func() error { return d.install(ctx, folder, progress) })
+}
+
+func (d cifarDownload) verifyFolder(folder string) error {
+	sum := crc32.NewIEEE()
+	for _, name := range cifarFiles {
+		file, err := os.Open(filepath.Join(folder, name))
+		if err != nil {
+			return err
+		}
+		_, err = io.Copy(sum, file)
+		if err := errors.Join(err, file.Close()); err != nil {
+			return err
+		}
+	}
+	if sum.Sum32() != d.unpacked {
+		return fmt.Errorf("%s is damaged", folder)
+	}
+	return nil
 }
 
 // install makes the folder. An archive that the user has put beside it takes the place of the download.
@@ -80,6 +103,9 @@ func extract(ctx context.Context, archive, folder string) error {
 		if err := os.WriteFile(filepath.Join(unpacked, cifarFiles[i]), batch, 0o666); err != nil {
 			return err
 		}
+	}
+	if err := os.RemoveAll(folder); err != nil { // a damaged one
+		return err
 	}
 	return os.Rename(unpacked, folder)
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"fmt"
+	"hash/crc32"
 	"io"
 	"log"
 	"net/http"
@@ -19,6 +20,7 @@ import (
 
 	"github.com/heed-models/heed/internal/download"
 	"github.com/heed-models/heed/internal/testassert"
+	"github.com/heed-models/heed/internal/testenv"
 )
 
 func mirror(t *testing.T, archive []byte, tls bool, serve http.HandlerFunc) cifarDownload {
@@ -31,9 +33,10 @@ func mirror(t *testing.T, archive []byte, tls bool, serve http.HandlerFunc) cifa
 		server.Start()
 	}
 	t.Cleanup(server.Close)
+	batches := testassert.Must(unpackCIFAR(t.Context(), bytes.NewReader(archive)))
 	return cifarDownload{download.File{
 		URL: server.URL + "/cifar.tar.gz", SHA256: fmt.Sprintf("%x", sha256.Sum256(archive)), Length: int64(len(archive)), Pause: time.Microsecond,
-	}}
+	}, crc32.ChecksumIEEE(slices.Concat(batches...))}
 }
 
 // A flakyServer answers its first requests with faults, and records the range that each request asked for.
@@ -109,6 +112,25 @@ func TestTheNextRunResumesAndReplacesAWrongPart(t *testing.T) {
 		if _, err := source.fetch(t.Context(), cache, nil); err != nil || !slices.Equal(server.ranges[2:], c.want) {
 			t.Errorf("the second run asked for %q, want %q; error %v", server.ranges[2:], c.want, err)
 		}
+	}
+}
+
+func TestADamagedBatchIsFetchedAgain(t *testing.T) {
+	_, archive := smallCIFAR(t)
+	server := &flakyServer{archive: archive}
+	source, cache := mirror(t, archive, false, server.serve), t.TempDir()
+	batch := filepath.Join(testassert.Must(source.fetch(t.Context(), cache, nil)), cifarFiles[3])
+	want := testassert.Must(os.ReadFile(batch))
+	write(t, batch, slices.Concat(want[:99], []byte{^want[99]}, want[100:]))
+	testassert.Must(source.fetch(t.Context(), cache, nil))
+	if !bytes.Equal(testassert.Must(os.ReadFile(batch)), want) || len(server.ranges) != 2 {
+		t.Errorf("the batch is still damaged, or %d requests are not two", len(server.ranges))
+	}
+}
+
+func TestThePublishedBatchesAreSound(t *testing.T) {
+	if err := officialCIFAR.verifyFolder(testenv.Shared(t, "data/"+cifarFolder)); err != nil {
+		t.Error(err)
 	}
 }
 

@@ -12,6 +12,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path/filepath"
 	"time"
 
 	"github.com/heed-models/heed/internal/atomicfile"
@@ -20,19 +21,21 @@ import (
 // A File is something to download.
 type File struct {
 	URL     string
-	SHA256  string        // in hexadecimal; "" for a file that its publisher may change
-	Length  int64         // with no checksum, the most that is taken
-	Timeout time.Duration // how long the server may stay silent; 0 is a minute
-	Pause   time.Duration // before the first retry, doubling with each that brings nothing new; 0 is a second
+	Token   string                  // if not "", is shown to the server of the URL, and to no other
+	SHA256  string                  // in hexadecimal; "" for a file that its publisher may change
+	Check   func(path string) error // reports whether a file with no checksum is sound
+	Length  int64                   // with no checksum, the most that is taken
+	Timeout time.Duration           // how long the server may stay silent; 0 is a minute
+	Pause   time.Duration           // before the first retry, doubling with each that brings nothing new; 0 is a second
 }
 
 const maxRetries = 4 // in a row that bring nothing new
 
 var errChecksum = errors.New("its SHA-256 checksum is wrong")
 
-// Once calls install unless path exists. Of the runs that want it at once, one installs it and the rest wait.
-func Once(ctx context.Context, path string, install func() error) error {
-	if _, err := os.Stat(path); err == nil {
+// Once calls install unless verify finds what is at path sound. Of the runs that want it at once, one installs it and the rest wait.
+func Once(ctx context.Context, path string, verify, install func() error) error {
+	if verify() == nil {
 		return nil
 	}
 	release, err := atomicfile.Lock{Path: path + ".lock"}.Acquire(ctx)
@@ -40,7 +43,7 @@ func Once(ctx context.Context, path string, install func() error) error {
 		return err
 	}
 	defer release()
-	if _, err := os.Stat(path); err == nil {
+	if verify() == nil {
 		return nil
 	}
 	return install()
@@ -92,7 +95,10 @@ func (f File) request(ctx context.Context, path string, progress func(done, tota
 	if done > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", done))
 	}
-	response, err := http.DefaultClient.Do(request)
+	if f.Token != "" {
+		request.Header.Set("Authorization", "Bearer "+f.Token)
+	}
+	response, err := (&http.Client{CheckRedirect: withholdToken}).Do(request)
 	if err != nil {
 		return err
 	}
@@ -101,6 +107,9 @@ func (f File) request(ctx context.Context, path string, progress func(done, tota
 		done = 0
 	} else if response.StatusCode != http.StatusPartialContent {
 		return statusError(response.StatusCode)
+	}
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return err
 	}
 	file, err := os.OpenFile(path, os.O_CREATE|os.O_WRONLY, 0o666)
 	if err != nil {
@@ -115,6 +124,19 @@ func (f File) request(ctx context.Context, path string, progress func(done, tota
 	})
 	_, err = io.Copy(io.MultiWriter(io.NewOffsetWriter(file, done), arrivals), io.LimitReader(response.Body, f.Length-done))
 	return cmp.Or(err, file.Close())
+}
+
+// withholdToken follows a redirect, with the token only if it stays on the first server. By itself, net/http would also send
+// the token to a subdomain, to another port, and without TLS.
+func withholdToken(next *http.Request, before []*http.Request) error {
+	const maxRedirects = 10
+	if first := before[0].URL; next.URL.Scheme != first.Scheme || next.URL.Host != first.Host {
+		next.Header.Del("Authorization")
+	}
+	if len(before) >= maxRedirects {
+		return errors.New("the server redirects without end")
+	}
+	return nil
 }
 
 // A statusError is an HTTP status that came in place of the file.
@@ -136,10 +158,10 @@ func transient(err error) bool {
 	return !offline && !untrusted && !disk
 }
 
-// Verify reports whether the file at path has the right checksum.
+// Verify reports whether the file at path is sound.
 func (f File) Verify(path string) error {
 	if f.SHA256 == "" {
-		return nil
+		return f.Check(path)
 	}
 	file, err := os.Open(path)
 	if err != nil {

@@ -25,10 +25,10 @@ var resNets = []string{"resnet18", "resnet34", "resnet50", "resnet101", "resnet1
 
 type timmConfig struct {
 	Architecture string            `json:"architecture"`
-	Arguments    map[string]any    `json:"model_args"`
-	Pool         string            `json:"global_pool"`
-	Labels       json.RawMessage   `json:"label_names"` // a list, or an object whose keys are indices
-	Descriptions map[string]string `json:"label_descriptions"`
+	Arguments    map[string]any    `json:"model_args,omitempty"`
+	Pool         string            `json:"global_pool,omitempty"`
+	Labels       json.RawMessage   `json:"label_names,omitempty"` // a list, or an object whose keys are indices
+	Descriptions map[string]string `json:"label_descriptions,omitempty"`
 	Input        struct {
 		Size      [3]int    `json:"input_size"`
 		Mean      []float64 `json:"mean"`

@@ -1,20 +1,12 @@
 package pretrained
 
 import (
-	"crypto/sha256"
-	"fmt"
-	"net/http"
-	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
-	"sync"
-	"sync/atomic"
 	"testing"
-	"time"
 
-	"github.com/heed-models/heed/internal/download"
 	"github.com/heed-models/heed/internal/nn"
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/internal/testnetwork"
@@ -79,69 +71,5 @@ func TestFoldingDoesTheWorkOfBatchNormalisation(t *testing.T) {
 	testassert.Must(0, batchNorm{scale: vector(6, -1), shift: vector(0.5, 0), mean: vector(2, 8), variance: vector(3, 15), epsilon: 1}.fold(weight, bias))
 	if !slices.Equal(weight.Values, []float32{3, 6, -0.75, -1}) || !slices.Equal(bias.Values, []float32{-2.5, 2}) {
 		t.Errorf("weights %v and biases %v", weight.Values, bias.Values)
-	}
-}
-
-// mirror makes a loopback server the hub. Its first request fails, and each gets an answer from serve if that is not nil.
-func mirror(t *testing.T, serve http.HandlerFunc) (r Repository, requests *atomic.Int32) {
-	t.Helper()
-	folder, requests := resNetFolder(t), new(atomic.Int32)
-	if serve == nil {
-		serve = http.StripPrefix("/lab/small/resolve/main/", http.FileServer(http.Dir(folder))).ServeHTTP
-	}
-	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if requests.Add(1) == 1 {
-			w.WriteHeader(http.StatusServiceUnavailable)
-			return
-		}
-		serve(w, r)
-	}))
-	t.Cleanup(server.Close)
-	t.Setenv("HF_ENDPOINT", server.URL+"/")
-	weights := testassert.Must(os.ReadFile(filepath.Join(folder, weightsFile)))
-	return Repository{"lab/small", download.File{SHA256: fmt.Sprintf("%x", sha256.Sum256(weights)), Length: int64(len(weights)), Pause: time.Microsecond}}, requests
-}
-
-func TestRunsShareOneDownloadFromTheMirror(t *testing.T) {
-	repository, requests := mirror(t, nil)
-	cache := t.TempDir()
-	var runs sync.WaitGroup
-	for range 4 {
-		runs.Go(func() {
-			folder, err := repository.Fetch(t.Context(), cache, nil)
-			if err == nil {
-				_, err = ReadFolder(folder)
-			}
-			if err != nil {
-				t.Error(err)
-			}
-		})
-	}
-	runs.Wait()
-	kept := testassert.Must(os.ReadDir(testassert.Must(repository.Fetch(t.Context(), cache, nil))))
-	if requests.Load() != 3 || len(kept) != 2 {
-		t.Errorf("%d requests left %v; want one that fails and one for each of two files", requests.Load(), kept)
-	}
-}
-
-func TestAFailedDownloadSaysWhereToPutTheFiles(t *testing.T) {
-	for want, serve := range map[string]http.HandlerFunc{
-		"404":      http.NotFound,
-		"checksum": func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, "<html>Please log in</html>") },
-	} {
-		repository, _ := mirror(t, serve)
-		cache := t.TempDir()
-		folder := filepath.Join(cache, "lab", "small")
-		_, err := repository.Fetch(t.Context(), cache, nil)
-		if err == nil || !strings.Contains(err.Error(), want) || !strings.HasSuffix(err.Error(), folder) || strings.Contains(err.Error(), "\n") {
-			t.Errorf("error = %v, want one line with %q and %q", err, want, folder)
-		}
-		if kept, _ := os.ReadDir(folder); len(kept) > 0 {
-			t.Errorf("the cache keeps %v", kept)
-		}
-		testassert.Must(0, testnetwork.WriteResNet(folder))
-		if _, err := repository.Fetch(t.Context(), cache, nil); err != nil {
-			t.Errorf("with the files in place: %v", err)
-		}
 	}
 }

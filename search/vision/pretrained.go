@@ -22,8 +22,8 @@ func HubName(source string) string { return pretrained.Repositories[source].Name
 
 // OpenNetwork opens a network. The source is one of these:
 //
-//   - "resnet18" or "resnet50", timm's ImageNet networks, which are downloaded once from the Hugging Face hub, or from
-//     the mirror that the variable HF_ENDPOINT names;
+//   - "resnet18" or "resnet50", timm's ImageNet networks, which are downloaded from the Hugging Face hub unless a sound
+//     copy is cached. HF_ENDPOINT, HF_HUB_OFFLINE, HF_TOKEN and HF_HOME apply, as they do to the hub's own client;
 //   - a folder that holds the config.json and model.safetensors of one of timm's ResNets;
 //   - a file whose name ends in .onnx;
 //   - a file for [ReadNetwork].

@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/cache"
 	"github.com/heed-models/heed/cmd/heed/internal/present/search/network"
 	"github.com/heed-models/heed/images"
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/pretrained"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/vision"
 )
@@ -104,7 +106,7 @@ func (f *networkFlags) open(ctx context.Context, out *Output, flags *priorityFla
 func openNetwork(ctx context.Context, out *Output, source string) (*vision.Network, error) {
 	var download vision.Download
 	if name := vision.HubName(source); name != "" {
-		folder, err := cache.Path("hub")
+		folder, err := hubFolder()
 		if err != nil {
 			return nil, err
 		}
@@ -116,6 +118,17 @@ func openNetwork(ctx context.Context, out *Output, source string) (*vision.Netwo
 	}
 	out.Input(net.Files()...)
 	return net, nil
+}
+
+// hubFolder returns where networks from the hub are kept: in heed's cache if the user has named that or it has some already,
+// and otherwise in the hub's home if the user has named that.
+func hubFolder() (string, error) {
+	folder, err := cache.Path("hub")
+	_, absent := os.Stat(folder)
+	if assets := pretrained.AssetsFolder("heed"); assets != "" && absent != nil && os.Getenv("HEED_CACHE") == "" {
+		return assets, nil
+	}
+	return folder, err
 }
 
 func (f *imageFlags) openSet(ctx context.Context, out *Output, options images.Options) (set *images.Set, err error) {
