@@ -51,8 +51,9 @@ func TestAFitsPageSaysWhatRanAndHowToRepeatIt(t *testing.T) {
 			[]string{"profile", "model of vision"},
 		},
 	} {
-		execute(t, dir, "heed", append(commandLines("heed " + command)[0], "--out", "first")...)
-		page := html.UnescapeString(markup.ReplaceAllString(fileText(t, dir, "first", "report.html"), ""))
+		first, again := t.TempDir(), t.TempDir()
+		execute(t, dir, "heed", append(commandLines("heed " + command)[0], "--out", first)...)
+		page := html.UnescapeString(markup.ReplaceAllString(fileText(t, first, "report.html"), ""))
 		for _, text := range c.want {
 			if !strings.Contains(page, text) {
 				t.Errorf("%s: the page lacks %q", command, text)
@@ -64,8 +65,8 @@ func TestAFitsPageSaysWhatRanAndHowToRepeatIt(t *testing.T) {
 			}
 		}
 		line := repeatLine.FindStringSubmatch(page)[1]
-		execute(t, dir, "heed", append(commandLines(line)[0], "--out", "again")...)
-		if strings.Contains(line, "rig.toml") || fileText(t, dir, "first", "report.html") != fileText(t, dir, "again", "report.html") {
+		execute(t, dir, "heed", append(commandLines(line)[0], "--out", again)...)
+		if strings.Contains(line, "rig.toml") || fileText(t, first, "report.html") != fileText(t, again, "report.html") {
 			t.Errorf("%s does not stand for %s", line, command)
 		}
 	}

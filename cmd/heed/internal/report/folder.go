@@ -35,14 +35,24 @@ func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 // Check returns the error that [Report.Write] would probably give after a command, so that a long run can fail before it starts.
 func Check(dir, command string) error {
 	f := Folder{dir, recordName}
-	last, err := f.lastRun()
+	last, err := f.replaceable(command)
 	if err != nil {
 		return err
 	}
-	if last.Command == command {
-		return f.checkConflicts(last, append(last.Files, pageName)...)
+	return f.checkConflicts(last, append(last.Files, pageName)...)
+}
+
+// replaceable returns the last run in the folder, unless that was of another command and some of its results remain.
+func (f Folder) replaceable(command string) (Run, error) {
+	last, err := f.lastRun()
+	remains := func(name string) bool {
+		_, err := os.Lstat(f.path(name))
+		return err == nil
 	}
-	return f.checkConflicts(last, pageName)
+	if err == nil && last.Command != command && slices.ContainsFunc(last.Files, remains) {
+		return last, input.Errorf("%s holds the results of heed %s; move them, or name another folder with --out", f.Dir, last.Command)
+	}
+	return last, err
 }
 
 // Foreign returns the names at the top of the folder that are not heed's own, hidden ones aside.
@@ -84,7 +94,7 @@ func (f Folder) checkConflicts(last Run, wanted ...string) error {
 type Add func(name string, write func(io.Writer) error) error
 
 // Save puts the files that fill adds in place of the last run's, all together. It replaces or removes only what the record
-// shows to be as heed wrote it, and never a file that this run read.
+// shows to be as the same command wrote it, and never a file that this run read.
 func (f Folder) Save(ctx context.Context, run Run, fill func(Add) error) error {
 	commit := &atomicfile.Commit{Dir: f.Dir}
 	defer commit.Discard()
@@ -100,7 +110,7 @@ func (f Folder) Save(ctx context.Context, run Run, fill func(Add) error) error {
 	}); err != nil {
 		return err
 	}
-	last, err := f.lastRun()
+	last, err := f.replaceable(run.Command)
 	if err != nil {
 		return err
 	}

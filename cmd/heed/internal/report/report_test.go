@@ -102,11 +102,19 @@ func TestAnEditedOrLinkedResultIsTheUsers(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := contents(t, dir)["tables/old.csv"]
-		early, otherCommand := Check(dir, ""), Check(dir, "another")
+		early := Check(dir, "")
 		same, other := about("old", "z").Write(t.Context(), dir, Run{}), about("new", "z").Write(t.Context(), dir, Run{})
-		if !input.IsError(early) || !input.IsError(same) || otherCommand != nil || other != nil || contents(t, dir)["tables/old.csv"] != want {
-			t.Errorf("after %s, the checks give %v and %v, and the writes %v and %v", change, early, otherCommand, same, other)
+		if !input.IsError(early) || !input.IsError(same) || other != nil || contents(t, dir)["tables/old.csv"] != want {
+			t.Errorf("after %s, the check gives %v, and the writes %v and %v", change, early, same, other)
 		}
+	}
+}
+
+func TestAnotherCommandsResultsStayEvenIfTheyCameDuringTheRun(t *testing.T) {
+	dir := used(t)
+	before := contents(t, dir)
+	if err := about("new", "x").Write(t.Context(), dir, Run{Command: "another"}); !input.IsError(err) || !maps.Equal(before, contents(t, dir)) {
+		t.Errorf("got %v, and the folder holds %q", err, slices.Sorted(maps.Keys(contents(t, dir))))
 	}
 }
 
