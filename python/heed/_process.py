@@ -3,12 +3,14 @@
 from __future__ import annotations
 
 import json
+import os
 import subprocess
 import sys
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any
 
+from . import _scratch
 from ._errors import HeedError, InputError
 from ._program import find_program
 
@@ -23,20 +25,35 @@ _BAD_INPUT = 2  # the program's exit status
 @contextmanager
 def start(arguments: Sequence[str]) -> Iterator[Iterator[Event]]:
     """Start the program, and give its notes and its result as they come. Leaving the block stops it."""
-    with subprocess.Popen(
-        [find_program(), *arguments],
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        encoding="utf-8",
-        errors="replace",
-    ) as process:
+    with (
+        _lifeline() as lifeline,
+        subprocess.Popen(
+            [find_program(), *arguments],
+            stdin=lifeline,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            encoding="utf-8",
+            errors="replace",
+        ) as process,
+    ):
         progress = _Progress()
         try:
             yield _follow(process, progress)
         finally:
             progress.clear()
             _stop(process)
+
+
+@contextmanager
+def _lifeline() -> Iterator[int]:
+    """Give a pipe that closes if Python is killed. The program then stops, and removes the folder named in it."""
+    reader, writer = os.pipe()
+    try:
+        os.write(writer, os.fsencode(_scratch.own_folder()))
+        yield reader
+    finally:
+        os.close(reader)
+        os.close(writer)
 
 
 def _follow(process: subprocess.Popen[str], progress: _Progress) -> Iterator[Event]:

@@ -20,7 +20,13 @@ def _session_folder() -> str:
     return folder
 
 
+def own_folder() -> Path:
+    """Return the folder of this process's files, which the program removes if the process is killed during a call."""
+    return Path(_session_folder(), str(os.getpid()))
+
+
 def new_folder(name: str) -> Path:
     """Return an empty folder that no other call has."""
-    os.makedirs(_session_folder(), mode=0o700, exist_ok=True)  # systems clear old temporary files under long sessions
-    return Path(tempfile.mkdtemp(prefix=name + "-", dir=_session_folder()))
+    for folder in own_folder().parent, own_folder():
+        folder.mkdir(mode=0o700, parents=True, exist_ok=True)  # systems clear old temporary files under long sessions
+    return Path(tempfile.mkdtemp(prefix=name + "-", dir=own_folder()))

@@ -60,6 +60,11 @@ func newOutput(parsed *kong.Context, common commonFlags, stdout, stderr io.Write
 
 // run runs the selected command, once it is clear that its results have somewhere to go.
 func (o *Output) run(ctx context.Context) error {
+	if o.common.Events {
+		var clearUp func()
+		ctx, clearUp = followParent(ctx, os.Stdin)
+		defer clearUp()
+	}
 	defer o.status.clear()
 	defer o.unlock()
 	if err := o.checkOut(ctx); err != nil {
