@@ -62,13 +62,14 @@ func NewRegression[D any](family Family[D], subject Subject[D], formulas []effec
 	}
 	conditions := covariates.Cells(subject.Data, "condition")
 	variables := effects.Variables(plain.formulas(formulas)...)
-	all, err := effects.NewFrame(subject.Name, len(conditions), variables, func(column string) []string {
+	columns := func(column string) []string {
 		if column == "condition" {
 			return named(conditions)
 		}
 		return covariates.Cells(subject.Data, column)
-	})
-	if err != nil {
+	}
+	all, err := effects.NewFrame(subject.Name, len(conditions), variables, columns)
+	if err := cmp.Or(err, all.ReadGroups(formulas, columns)); err != nil {
 		return nil, err
 	}
 	var complete []int

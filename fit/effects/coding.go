@@ -12,10 +12,13 @@ import (
 // A regressor is a column of a design matrix: the product of its parts. The intercept has none.
 type regressor []part
 
-// A part is the number that a variable has or, with a level, 1 where the variable is at that level and 0 elsewhere.
+// A part is a variable's number less an origin or, with a level, 1 where the variable is at that level and 0 elsewhere.
 type part struct {
 	Variable
-	level string
+	origin float64
+	level  string
+	// reference is the level that has no regressor, and so the one that this is compared with. It is "" if all have one.
+	reference string
 }
 
 // String returns the regressor's name, such as drug[muscimol]:pupil.
@@ -26,7 +29,9 @@ func (r regressor) String() string {
 	names := make([]string, len(r))
 	for i, p := range r {
 		names[i] = p.Name
-		if p.level != "" {
+		if p.Between {
+			names[i] += betweenSuffix
+		} else if p.level != "" {
 			names[i] += "[" + p.level + "]"
 		}
 	}
@@ -39,7 +44,9 @@ func (r regressor) in(f Frame) []float64 {
 	for _, p := range r {
 		c := f.columns[p.Variable]
 		if p.level == "" {
-			floats.Mul(values, c.numbers)
+			for row, x := range c.numbers {
+				values[row] *= x - p.origin
+			}
 			continue
 		}
 		level := float64(slices.Index(c.levels, p.level))
@@ -58,7 +65,7 @@ func (r regressor) at(point Point) float64 {
 	for _, p := range r {
 		switch text := point[p.String()]; {
 		case p.level == "":
-			value *= number(text)
+			value *= number(text) - p.origin
 		case p.level != text:
 			return 0
 		}
@@ -68,36 +75,62 @@ func (r regressor) at(point Point) float64 {
 
 const maxRegressors = 100
 
-// regressors codes terms as R does. A factor loses its first level where the rest of its term is in the model too.
+// regressors codes a formula's terms.
 func regressors(f Formula, frame Frame) ([]regressor, error) {
 	all := []regressor{nil}
-	for _, term := range f.Terms {
-		products, spansIntercept := []regressor{nil}, true
-		for i, v := range term {
-			levels, rest := frame.columns[v].levels, slices.Delete(slices.Clone(term), i, i+1)
-			switch {
-			case levels == nil:
-				levels, spansIntercept = []string{""}, false
-			case len(rest) == 0 || slices.ContainsFunc(f.Terms, rest.same):
-				levels, spansIntercept = levels[1:], false
-			}
-			if len(all)+len(products)*len(levels) > maxRegressors {
+	for t, term := range f.Terms {
+		products := []regressor{nil}
+		for i := range term {
+			parts := frame.parts(term[i], term.without(i), f.Terms[:t])
+			if len(all)+len(products)*len(parts) > maxRegressors {
 				return nil, input.Errorf("the formula '%v' has more than %d coefficients; leave out %v, or give it fewer levels", f, maxRegressors, term)
 			}
 			var longer []regressor
-			for _, level := range levels {
+			for _, p := range parts {
 				for _, r := range products {
-					longer = append(longer, append(slices.Clip(r), part{v, level}))
+					longer = append(longer, append(slices.Clip(r), p))
 				}
 			}
 			products = longer
 		}
-		if spansIntercept {
+		if len(products) > 0 && products[0].isCell() { // the cells add up to the intercept
 			products = products[1:]
 		}
 		all = append(all, products...)
 	}
 	return all, nil
+}
+
+// parts codes one variable of a term. Where an earlier term holds the rest of this one, a factor loses its first level, as in
+// R's model.matrix. A number then loses its mean, if that leaves the model as it was and only moves the earlier term's effects.
+func (f Frame) parts(v Variable, rest Term, earlier []Term) (parts []part) {
+	c := f.columns[v]
+	hasRest := len(rest) == 0 || slices.ContainsFunc(earlier, func(term Term) bool {
+		otherNumber := func(u Variable) bool { return f.columns[u].levels == nil && !slices.Contains(rest, u) }
+		return rest.Within(term) && (c.levels != nil || !slices.ContainsFunc(term, otherNumber))
+	})
+	switch {
+	case c.levels == nil && (hasRest || v.Between):
+		return []part{{Variable: v, origin: c.mean}}
+	case c.levels == nil:
+		return []part{{Variable: v}}
+	}
+	levels, reference := c.levels, ""
+	if hasRest {
+		levels, reference = levels[1:], levels[0]
+	}
+	for _, level := range levels {
+		parts = append(parts, part{Variable: v, level: level, reference: reference})
+	}
+	return parts
+}
+
+// fixes reports whether a part only says at which level the rest of its regressor applies.
+func (p part) fixes() bool { return p.level != "" && p.reference == "" }
+
+// isCell reports whether a regressor marks one combination of levels, among regressors for all the others.
+func (r regressor) isCell() bool {
+	return !slices.ContainsFunc(r, func(p part) bool { return !p.fixes() })
 }
 
 // A basis is an orthonormal one for the span of some regressors over a frame's rows. Working in it makes the arithmetic

@@ -1,21 +1,27 @@
 package effects
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/mat"
-
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/table"
 )
 
 // A cohort is the design of a formula over all subjects' points.
 type cohort struct {
-	formula       Formula
-	subjects      []*subject
-	frame         Frame      // a row for each point, subject by subject
-	within        []Variable // those that vary within some subject
+	formula  Formula
+	terms    []Term // the formula's, and those between subjects that its numbers add
+	omitted  []Term // of the latter, those that these subjects cannot show
+	subjects []*subject
+	groups   []Term // those of the formula that join some subjects and part others
+	clusters []*cluster
+
+	frame         Frame           // a row for each point, subject by subject
+	spans         map[string]Span // of each number, averaged over subjects
+	within        Term            // the variables that vary within subjects
 	fixed, random basis
 }
 
@@ -24,7 +30,19 @@ type subject struct {
 	name   string
 	pieces []Evidence
 	points []Point
-	x, z   *mat.Dense // the points in the fixed and the random basis
+	first  int   // the row of its first point in the cohort's frame
+	means  Point // its value of each variable that is between subjects
+}
+
+// varies reports whether the subject had more than one value of a variable.
+func (s *subject) varies(v Variable) bool {
+	name := v.String()
+	return slices.ContainsFunc(s.points, func(p Point) bool { return p[name] != s.points[0][name] })
+}
+
+// had reports whether the subject had trials at a level of a factor, which is named as a formula writes it.
+func (s *subject) had(factor, level string) bool {
+	return slices.ContainsFunc(s.points, func(p Point) bool { return p[factor] == level })
 }
 
 // Check returns the error that [Pool] would for the points of some evidence, which need have no estimates yet.
@@ -60,7 +78,7 @@ func newCohort(evidence []Evidence) (*cohort, error) {
 	var points []Point
 	usable := slices.DeleteFunc(slices.Clone(evidence), func(e Evidence) bool { return len(e.Points) == 0 })
 	for _, pieces := range groupBy(usable, func(e Evidence) string { return e.Subject }) {
-		s := &subject{name: pieces[0].Subject, pieces: pieces}
+		s := &subject{name: pieces[0].Subject, pieces: pieces, first: len(points), means: Point{}}
 		for _, e := range pieces {
 			s.points = append(s.points, e.Points...)
 		}
@@ -73,14 +91,14 @@ func newCohort(evidence []Evidence) (*cohort, error) {
 		return nil, c.errorf("%s cannot be measured in any subject; leave out the formula to see what the trials do show", c.formula.Name)
 	}
 	var err error
-	c.frame, err = frameOf(points, Variables(c.formula))
+	c.frame, err = frameOf(points, c.formula)
 	if err != nil {
 		return nil, err
 	}
 	if !evidence[0].Asked {
 		c.dropRedundantTerms()
 	}
-	for _, step := range []func() error{c.sortVariables, c.codeFixed, c.codeRandom, c.checkReplication} {
+	for _, step := range []func() error{c.checkSpellings, c.sortVariables, c.findClusters, c.codeFixed, c.codeRandom} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -97,26 +115,45 @@ func (c *cohort) errorf(format string, args ...any) error {
 func (c *cohort) dropRedundantTerms() {
 	full, err := span(c.formula, c.frame)
 	for i := len(c.formula.Terms) - 1; err == nil && i >= 0 && len(c.formula.Terms) > 1; i-- {
-		fewer := Formula{c.formula.Name, slices.Delete(slices.Clone(c.formula.Terms), i, i+1)}
+		fewer := c.formula
+		fewer.Terms = slices.Delete(slices.Clone(fewer.Terms), i, i+1)
 		if rest, err := span(fewer, c.frame); err == nil && len(rest.vectors) == len(full.vectors) {
 			c.formula = fewer
 		}
 	}
 }
 
+func (c *cohort) asked() bool { return c.subjects[0].pieces[0].Asked }
+
+// checkSpellings refuses two levels, or two groups, that are probably one.
+func (c *cohort) checkSpellings() (err error) {
+	var spellings table.Spellings
+	for _, s := range c.subjects {
+		place := input.Place{File: "subject " + cmp.Or(s.name, "with no name")}
+		for _, v := range Variables(c.formula) {
+			for i := 0; i < len(s.points) && c.frame.columns[v].levels != nil; i++ {
+				err = cmp.Or(err, spellings.Add(v.Name, s.points[i][v.String()], place))
+			}
+		}
+		for _, v := range slices.Concat(c.formula.Groups...) {
+			err = cmp.Or(err, spellings.Add(v.Name, s.pieces[0].Groups[v.Name], place))
+		}
+	}
+	return err
+}
+
 // sortVariables finds the variables that vary within subjects.
 func (c *cohort) sortVariables() error {
-	asked := c.subjects[0].pieces[0].Asked
 	for _, v := range Variables(c.formula) {
 		column, name := c.frame.columns[v], v.String()
-		if asked && slices.Min(column.numbers) == slices.Max(column.numbers) {
+		if c.asked() && slices.Min(column.numbers) == slices.Max(column.numbers) {
 			return c.errorf("%s is always %s, so it can have no effect; leave it out, or add trials with another value", v.Name, column.text(0))
 		}
 		if v.Reference != "" && column.levels[0] != v.Reference {
 			return c.errorf("%s has no level %q; choose from %s", v.Name, v.Reference, strings.Join(column.levels, ", "))
 		}
 		for _, s := range c.subjects {
-			if !slices.ContainsFunc(s.points, func(p Point) bool { return p[name] != s.points[0][name] }) {
+			if !s.varies(v) {
 				continue
 			}
 			if _, numeric := s.pieces[0].Spans[name]; numeric && column.levels != nil {
@@ -124,16 +161,40 @@ func (c *cohort) sortVariables() error {
 				return c.errorf("%s holds numbers for subject %s, and %.40q for another; empty such cells for a slope, or write factor(%v) for levels",
 					v.Name, s.name, column.levels[word], v)
 			}
-			c.within = Term(c.within).times(Term{v})
+			c.within = c.within.times(Term{v})
 		}
 	}
 	return nil
 }
 
-func (c *cohort) codeFixed() error {
-	all, err := regressors(c.formula, c.frame)
+// codeFixed codes the formula's own terms, and then each term between subjects that the cohort can show.
+func (c *cohort) codeFixed() (err error) {
+	between := c.splitNumbers()
+	c.terms = c.formula.Terms
+	c.fixed, err = c.code(c.terms)
+	if err != nil {
+		return err
+	}
+	if lone := c.loneCluster(c.fixed); lone != nil && c.asked() {
+		return c.groupOfOne(lone)
+	}
+	for _, term := range between {
+		terms := tidy(append(slices.Clip(c.terms), term))
+		fixed, err := c.code(terms)
+		if err != nil || c.loneCluster(fixed) != nil || slices.ContainsFunc(c.omitted, func(t Term) bool { return t.Within(term) }) {
+			c.omitted = append(c.omitted, term)
+		} else {
+			c.terms, c.fixed = terms, fixed
+		}
+	}
+	return nil
+}
+
+// code returns a basis for some terms, or an error if their effects cannot be told apart.
+func (c *cohort) code(terms []Term) (b basis, err error) {
+	all, err := regressors(Formula{Name: c.formula.Name, Terms: terms}, c.frame)
 	for _, r := range all {
-		madeOf, added := c.fixed.add(r, c.frame)
+		madeOf, added := b.add(r, c.frame)
 		if added {
 			continue
 		}
@@ -144,11 +205,11 @@ func (c *cohort) codeFixed() error {
 			}
 		}
 		if others == nil {
-			return c.errorf("no trial has %v; leave that interaction out", r)
+			return b, c.errorf("no trial has %v; leave that interaction out", r)
 		}
-		return c.errorf("%v is confounded with %s, so their effects cannot be told apart; leave one out", r, strings.Join(others, " and "))
+		return b, c.errorf("%v is confounded with %s, so their effects cannot be told apart; leave one out", r, strings.Join(others, " and "))
 	}
-	return err
+	return b, err
 }
 
 // codeRandom gives each subject its own intercept, and its own slope for the part of each term that varies within subjects.
@@ -158,53 +219,5 @@ func (c *cohort) codeRandom() (err error) {
 		own = own.With(slices.DeleteFunc(slices.Clone(term), func(v Variable) bool { return !slices.Contains(c.within, v) }))
 	}
 	c.random, err = span(own, c.frame)
-	if err != nil {
-		return err
-	}
-	from := 0
-	for _, s := range c.subjects {
-		to := from + len(s.points)
-		s.x, s.z, from = c.fixed.rows(from, to), c.random.rows(from, to), to
-	}
-	return nil
-}
-
-// checkReplication refuses an effect that rests on one subject of several, which cannot be told from that subject's own ways.
-func (c *cohort) checkReplication() error {
-	if len(c.subjects) == 1 || !c.subjects[0].pieces[0].Asked {
-		return nil
-	}
-	for _, s := range c.subjects {
-		// The basis is orthonormal, so a singular value of 1 is a direction that no other subject has.
-		var svd mat.SVD
-		if !svd.Factorize(s.x, mat.SVDNone) || svd.Values(nil)[0] < 1-negligible {
-			continue
-		}
-		for _, v := range Variables(c.formula) {
-			if value, alone := c.valueOfItsOwn(s, v); alone {
-				return c.errorf("%s = %s is a group of one (subject %s), so its effect cannot be told from that subject's own ways; leave out the term or the subject",
-					v.Name, value, s.name)
-			}
-		}
-		return c.errorf("subject %s is a group of one, as no other has its combination of %v; leave out a term or the subject",
-			s.name, Term(Variables(c.formula)))
-	}
-	return nil
-}
-
-// valueOfItsOwn returns a level that only one subject has, or its number if all the others share another.
-func (c *cohort) valueOfItsOwn(s *subject, v Variable) (value string, alone bool) {
-	others := map[string]bool{}
-	for _, other := range c.subjects {
-		for _, p := range other.points {
-			if other != s {
-				others[p[v.String()]] = true
-			}
-		}
-	}
-	i := slices.IndexFunc(s.points, func(p Point) bool { return !others[p[v.String()]] })
-	if i < 0 || c.frame.columns[v].levels == nil && len(others) > 1 {
-		return "", false
-	}
-	return s.points[i][v.String()], true
+	return err
 }

@@ -83,6 +83,8 @@ type Evidence struct {
 	Subject string
 	Formula Formula
 	Quantity
+	// Groups names the subject's group in each column of [Formula.Groups].
+	Groups map[string]string `json:",omitempty"`
 	// Asked tells a formula whose effects are wanted from one that only serves to sum up a parameter over subjects.
 	Asked bool
 
@@ -106,7 +108,7 @@ type Span struct{ Low, Mean, High float64 }
 
 // Evidence returns evidence that has the design's points, and as yet no estimates. Trials has a row for each trial used.
 func (d Design) Evidence(q Quantity, trials Frame) Evidence {
-	e := Evidence{Subject: d.Frame.Subject, Formula: d.Formula, Quantity: q, Trials: trials.Rows, Spans: map[string]Span{}}
+	e := Evidence{Subject: d.Frame.Subject, Formula: d.Formula, Quantity: q, Groups: trials.groups, Trials: trials.Rows, Spans: map[string]Span{}}
 	variables := Variables(d.Formula)
 	for _, row := range d.Points {
 		e.Points = append(e.Points, d.Frame.Point(row, variables))

@@ -6,27 +6,35 @@
 package effects
 
 import (
-	"regexp"
+	"maps"
 	"slices"
 	"strings"
 
 	"github.com/heed-models/heed/input"
 )
 
-// TimeOnTask is the variable that every table has: the trials since the session began, in hundreds.
-const TimeOnTask = "time_on_task"
+// The variables that need no column.
+const (
+	TimeOnTask      = "time_on_task"     // the trials since the session began, in hundreds
+	PreviousOutcome = "previous_outcome" // of the trial before, in the same session
+	PreviousOnset   = "previous_onset"   // the wait in that trial, in seconds
+)
 
 // A Variable is a column of the trials, as a formula uses it.
 type Variable struct {
 	Name   string
 	Factor bool // its values are levels, even if they are numbers
-	// Reference is the level of a factor with which the others are compared, or "" for the first in sorted order.
+	// Reference is the level of a factor with which the others are compared, or "" for the first.
 	Reference string
+	// Between stands for each subject's mean of a number. Only a [Result] has such variables.
+	Between bool `json:",omitempty"`
 }
 
 // String returns the variable as it is written in a formula.
 func (v Variable) String() string {
 	switch {
+	case v.Between:
+		return quoted(v.Name) + betweenSuffix
 	case v.Reference != "":
 		return "factor(" + quoted(v.Name) + ", " + quoted(v.Reference) + ")"
 	case v.Factor:
@@ -34,6 +42,8 @@ func (v Variable) String() string {
 	}
 	return quoted(v.Name)
 }
+
+const betweenSuffix = "[between]"
 
 // quoted puts backticks round a name that needs them.
 func quoted(name string) string {
@@ -61,6 +71,8 @@ func (t Term) Within(other Term) bool {
 
 func (t Term) same(other Term) bool { return len(t) == len(other) && t.Within(other) }
 
+func (t Term) without(i int) Term { return slices.Delete(slices.Clone(t), i, i+1) }
+
 // times returns the interaction of two terms.
 func (t Term) times(other Term) Term {
 	product := slices.Clone(t)
@@ -76,26 +88,63 @@ func (t Term) times(other Term) Term {
 type Formula struct {
 	Name  string
 	Terms []Term // those of fewer variables first
+	// Groups are the columns, such as cage, whose subjects are not independent. Several in one term name a group together.
+	Groups []Term `json:",omitempty"`
+	// Orders gives, by column, the levels that come first. The rest follow in natural order.
+	Orders map[string][]string `json:",omitempty"`
 }
 
 // String returns the formula with its products written out.
 func (f Formula) String() string {
-	if len(f.Terms) == 0 {
-		return f.Name + " ~ 1"
+	var terms []string
+	for _, t := range f.Terms {
+		terms = append(terms, t.String())
 	}
-	terms := make([]string, len(f.Terms))
-	for i, t := range f.Terms {
-		terms[i] = t.String()
+	if terms == nil {
+		terms = []string{"1"}
+	}
+	for _, group := range f.Groups {
+		terms = append(terms, "(1|"+group.String()+")")
 	}
 	return f.Name + " ~ " + strings.Join(terms, " + ")
 }
 
 // With returns the formula with those of some terms that it lacks.
 func (f Formula) With(terms ...Term) Formula {
-	return Formula{f.Name, tidy(slices.Concat(f.Terms, terms))}
+	f.Terms = tidy(slices.Concat(f.Terms, terms))
+	return f
 }
 
-// Variables lists the variables of some formulas, in order of appearance.
+// WithLevels returns the formula with a column as a factor, whose levels begin with the given ones.
+func (f Formula) WithLevels(column string, levels ...string) Formula {
+	terms, orders := f.Terms, map[string][]string{}
+	maps.Copy(orders, f.Orders)
+	f.Terms = nil
+	for _, term := range terms {
+		term = slices.Clone(term)
+		for i, v := range term {
+			if v.Name == column {
+				term[i].Factor, orders[column], f.Orders = true, levels, orders
+			}
+		}
+		f = f.With(term)
+	}
+	return f
+}
+
+// Names returns the columns that some formulas use, in their terms and their groups.
+func Names(formulas ...Formula) (names []string) {
+	for _, f := range formulas {
+		for _, v := range slices.Concat(slices.Concat(f.Terms, f.Groups)...) {
+			if !slices.Contains(names, v.Name) {
+				names = append(names, v.Name)
+			}
+		}
+	}
+	return names
+}
+
+// Variables lists the variables in the terms of some formulas, in order of appearance.
 func Variables(formulas ...Formula) []Variable {
 	var all Term
 	for _, f := range formulas {
@@ -115,158 +164,6 @@ func tidy(terms []Term) (kept []Term) {
 	}
 	slices.SortStableFunc(kept, func(a, b Term) int { return len(a) - len(b) })
 	return kept
-}
-
-const (
-	namePattern  = `[\pL\pN\pM_.]+`
-	maxVariables = 8
-	maxTokens    = 200
-)
-
-var (
-	plainName = regexp.MustCompile(`^` + namePattern + `$`)
-	token     = regexp.MustCompile(namePattern + "|`[^`]+`|\\S")
-)
-
-// Parse reads "NAME ~ TERMS". As in R, a + b lists terms, a:b is an interaction, a * b is a + b + a:b, brackets group,
-// factor(a) takes numbers as levels, and backticks enclose a name with spaces or signs in it. Unlike in R,
-// factor(a, level) names the level with which the others are compared.
-func Parse(text string) (Formula, error) {
-	name, right, found := strings.Cut(text, "~")
-	p := parser{tokens: token.FindAllString(right, -1)}
-	name = strings.TrimSpace(name)
-	var terms []Term
-	switch {
-	case !found || name == "":
-		p.fail("needs a name, a tilde and terms")
-	case len(p.tokens) > maxTokens:
-		p.fail("is too long")
-	case slices.Contains(p.tokens, "|"):
-		p.fail("has a bar, which it does not need: each subject gets its own intercept and slopes")
-	default:
-		terms = p.sum()
-	}
-	if len(p.tokens) > 0 {
-		p.fail(`has "` + p.tokens[0] + `" where +, : or * should be; a column's name with spaces or signs goes between backticks`)
-	}
-	if p.fault != "" {
-		return Formula{}, input.Errorf("the formula %.200q %s; write it like 'NAME ~ drug * genotype + pupil'", text, p.fault)
-	}
-	return Formula{name, tidy(terms)}, nil
-}
-
-// A parser reads terms by recursive descent. An empty term is the intercept.
-type parser struct {
-	tokens []string
-	seen   Term
-	fault  string // the first
-}
-
-func (p *parser) fail(fault string) {
-	if p.fault == "" {
-		p.fault = fault
-	}
-	p.tokens = nil
-}
-
-func (p *parser) accept(sign string) bool {
-	if len(p.tokens) == 0 || p.tokens[0] != sign {
-		return false
-	}
-	p.tokens = p.tokens[1:]
-	return true
-}
-
-func (p *parser) sum() []Term {
-	terms := p.product()
-	for p.accept("+") {
-		terms = append(terms, p.product()...)
-	}
-	return terms
-}
-
-func (p *parser) product() []Term {
-	terms := p.interaction()
-	for p.accept("*") {
-		next := p.interaction()
-		terms = tidy(slices.Concat(terms, next, cross(terms, next)))
-	}
-	return terms
-}
-
-func (p *parser) interaction() []Term {
-	terms := p.operand()
-	for p.accept(":") {
-		terms = cross(terms, p.operand())
-	}
-	return terms
-}
-
-func cross(left, right []Term) (products []Term) {
-	for _, a := range left {
-		for _, b := range right {
-			products = append(products, a.times(b))
-		}
-	}
-	return tidy(products)
-}
-
-func (p *parser) operand() []Term {
-	if p.accept("1") {
-		return []Term{{}}
-	}
-	if p.accept("(") {
-		terms := p.sum()
-		p.closeBracket()
-		return terms
-	}
-	v := Variable{Name: p.column()}
-	if p.accept("(") {
-		if v.Name != "factor" {
-			p.fail("calls " + v.Name + "(), and the only function is factor(); add the result to the table as a column or, " +
-				"if the bracket is part of a column's name, put the name between backticks")
-		}
-		v = Variable{Name: p.column(), Factor: true}
-		if p.accept(",") {
-			v.Reference = p.name("a level")
-		}
-		p.closeBracket()
-	}
-	p.seen = p.seen.times(Term{v})
-	if len(p.seen) > maxVariables {
-		p.fail("has more than eight columns")
-	}
-	return []Term{{v}}
-}
-
-func (p *parser) closeBracket() {
-	if !p.accept(")") {
-		p.fail("has a bracket that is not closed")
-	}
-}
-
-// column reads a column's name. In R a 0 would drop the intercept.
-func (p *parser) column() string {
-	if p.accept("0") {
-		p.fail(`has "0" where a column's name should be`)
-	}
-	return p.name("a column's name")
-}
-
-func (p *parser) name(what string) string {
-	if len(p.tokens) == 0 {
-		p.fail("ends where " + what + " should be")
-		return ""
-	}
-	name := p.tokens[0]
-	p.tokens = p.tokens[1:]
-	switch {
-	case len(name) > 2 && name[0] == '`':
-		return name[1 : len(name)-1]
-	case !plainName.MatchString(name):
-		p.fail(`has "` + name + `" where ` + what + " should be")
-	}
-	return name
 }
 
 // Validate returns an error unless each formula is for a different one of the known names.

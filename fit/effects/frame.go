@@ -17,12 +17,14 @@ type Frame struct {
 	Subject string
 	Rows    int
 	columns map[Variable]column
+	groups  map[string]string // as in [Evidence]
 }
 
 // A column has a number in each row, which is NaN where the value is missing. If it has levels, the number indexes them.
 type column struct {
 	numbers []float64
 	levels  []string
+	mean    float64 // of a cohort's numbers, at which the effects of other terms are taken
 }
 
 const maxLevels = 40
@@ -30,9 +32,9 @@ const maxLevels = 40
 // NewFrame returns a frame of so many rows. It asks cells for the text in each row of a column, which is "" where the
 // value is missing.
 func NewFrame(subject string, rows int, variables []Variable, cells func(name string) []string) (Frame, error) {
-	f := Frame{subject, rows, map[Variable]column{}}
+	f := Frame{Subject: subject, Rows: rows, columns: map[Variable]column{}}
 	for _, v := range variables {
-		c, err := newColumn(v, cells(v.Name))
+		c, err := newColumn(v, cells(v.Name), nil)
 		if err != nil {
 			return f, err
 		}
@@ -41,7 +43,8 @@ func NewFrame(subject string, rows int, variables []Variable, cells func(name st
 	return f, nil
 }
 
-func newColumn(v Variable, texts []string) (column, error) {
+// newColumn reads a variable's cells. Its levels begin with the reference, and then those of an order.
+func newColumn(v Variable, texts, order []string) (column, error) {
 	c, word, numbers := column{numbers: make([]float64, len(texts))}, "", 0
 	for i, text := range texts {
 		c.numbers[i] = number(text)
@@ -68,8 +71,10 @@ func newColumn(v Variable, texts []string) (column, error) {
 		return c, input.Errorf("the term %v has %d levels, and the limit is %d; use a coarser column, or one of numbers for a slope", v, len(index), maxLevels)
 	}
 	c.levels = table.NaturalKeys(index)
-	if i := slices.Index(c.levels, v.Reference); i > 0 {
-		c.levels = slices.Insert(slices.Delete(c.levels, i, i+1), 0, v.Reference)
+	for _, level := range slices.Backward(slices.Concat([]string{v.Reference}, order)) {
+		if i := slices.Index(c.levels, level); i > 0 {
+			c.levels = slices.Insert(slices.Delete(c.levels, i, i+1), 0, level)
+		}
 	}
 	for i, level := range c.levels {
 		index[level] = i
@@ -112,13 +117,13 @@ func (f Frame) Complete(row int, variables []Variable) bool {
 
 // Pick returns a frame of some of the rows.
 func (f Frame) Pick(rows []int) Frame {
-	picked := Frame{f.Subject, len(rows), map[Variable]column{}}
+	picked := Frame{f.Subject, len(rows), map[Variable]column{}, f.groups}
 	for v, c := range f.columns {
 		numbers := make([]float64, len(rows))
 		for i, row := range rows {
 			numbers[i] = c.numbers[row]
 		}
-		picked.columns[v] = column{numbers, c.levels}
+		picked.columns[v] = column{numbers, c.levels, c.mean}
 	}
 	return picked
 }
@@ -207,14 +212,14 @@ func (f Frame) Point(row int, variables []Variable) Point {
 }
 
 // frameOf returns a frame with a row for each point.
-func frameOf(points []Point, variables []Variable) (Frame, error) {
+func frameOf(points []Point, formula Formula) (Frame, error) {
 	f := Frame{Rows: len(points), columns: map[Variable]column{}}
-	for _, v := range variables {
+	for _, v := range Variables(formula) {
 		texts := make([]string, len(points))
 		for i, p := range points {
 			texts[i] = p[v.String()]
 		}
-		c, err := newColumn(v, texts)
+		c, err := newColumn(v, texts, formula.Orders[v.Name])
 		if err != nil {
 			return f, err
 		}
@@ -231,12 +236,4 @@ func TimesOnTask(trials int, session func(trial int) string) []string {
 		before[session(i)]++
 	}
 	return cells
-}
-
-// Names returns the columns that some formulas use.
-func Names(formulas ...Formula) (names []string) {
-	for _, v := range Variables(formulas...) {
-		names = append(names, v.Name)
-	}
-	return names
 }

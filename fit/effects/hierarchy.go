@@ -11,43 +11,53 @@ import (
 	"github.com/heed-models/heed/internal/matrix"
 )
 
-// A hierarchy is the model of a cohort. Subject i's estimates are
+// A hierarchy is the model of a cohort. The estimates of a cluster's subjects are
 //
 //	y = X·β + Z·b + e,   b ~ Normal(0, D),   e ~ Normal(0, V),
 //
-// where β holds the group's coefficients, b the subject's departures from them, and e the error that its trials leave.
+// where β holds the cohort's coefficients, b the departures from them of each subject and group, and e the error that the
+// trials leave.
 type hierarchy struct {
 	*cohort
 	members    []*member
-	beta       *mat.Dense     // in the fixed basis
-	covariance *mat.Dense     // of beta, if the model is right
-	between    *mat.DiagDense // D
+	beta       *mat.Dense // in the fixed basis
+	covariance *mat.Dense // of beta, if the model is right
+	// variances are those of D: one for each vector of the random basis, and then one for the intercept of each kind of group.
+	variances []float64
 }
 
-// A member is a subject within a hierarchy.
+// A member is a cluster within a hierarchy.
 type member struct {
-	*subject
-	y, v                 *mat.Dense
-	independent, longRun *mat.Dense // the subject's own two estimates of V
+	*cluster
+	x, z, y, v           *mat.Dense
+	independent, longRun *mat.Dense // the subjects' own two estimates of V
+	kinds                []int      // the variance of each column of Z, as an index
+	columns              [][]int    // those of Z that apply to each subject, one for each variance
 
 	weight    *mat.Dense // the inverse of V + Z·D·Z'
 	residual  *mat.Dense // y − X·β
 	departure *mat.Dense // the expected b
-	// The subject's part in the sandwich: whitened X and residuals, and the first corrected for the subject's leverage.
+	// The cluster's part in the sandwich: whitened X and residuals, and the first corrected for the cluster's leverage.
 	whiteX, whiteResidual, corrected *mat.Dense
 }
 
 func newHierarchy(c *cohort) *hierarchy {
 	h, dispersion := &hierarchy{cohort: c}, 0.0
-	for _, s := range c.subjects {
-		m := &member{subject: s}
+	for _, k := range c.clusters {
+		m := &member{cluster: k, x: k.in(c.fixed)}
+		h.layOutZ(m)
+		var pieces []Evidence
+		for _, s := range k.subjects {
+			pieces = append(pieces, s.pieces...)
+		}
 		var y []float64
-		for _, e := range s.pieces {
+		for _, e := range pieces {
 			y = append(y, e.Estimates...)
 		}
-		information := s.join(func(e Evidence) []float64 { return e.Information })
+		join := func(of func(Evidence) []float64) *mat.Dense { return blockDiagonal(pieces, len(y), of) }
+		information := join(func(e Evidence) []float64 { return e.Information })
 		m.y, m.v = mat.NewDense(len(y), 1, y), matrix.Inverse(information)
-		m.independent, m.longRun = s.join(func(e Evidence) []float64 { return e.Covariance }), s.join(func(e Evidence) []float64 { return e.LongRun })
+		m.independent, m.longRun = join(func(e Evidence) []float64 { return e.Covariance }), join(func(e Evidence) []float64 { return e.LongRun })
 		dispersion += max(matrix.Product(information, m.independent).Trace(), matrix.Product(information, m.longRun).Trace()) / float64(c.frame.Rows)
 		h.members = append(h.members, m)
 	}
@@ -61,10 +71,10 @@ func newHierarchy(c *cohort) *hierarchy {
 	return h
 }
 
-// join sets a matrix of each piece of evidence along a diagonal.
-func (s *subject) join(of func(Evidence) []float64) *mat.Dense {
-	joined, from := mat.NewDense(len(s.points), len(s.points), nil), 0
-	for _, e := range s.pieces {
+// blockDiagonal sets a matrix of each piece of evidence along a diagonal.
+func blockDiagonal(pieces []Evidence, size int, of func(Evidence) []float64) *mat.Dense {
+	joined, from := mat.NewDense(size, size, nil), 0
+	for _, e := range pieces {
 		k := len(e.Points)
 		for row := range k {
 			copy(joined.RawRowView(from + row)[from:], of(e)[row*k:][:k])
@@ -72,6 +82,58 @@ func (s *subject) join(of func(Evidence) []float64) *mat.Dense {
 		from += k
 	}
 	return joined
+}
+
+// layOutZ gives each of a member's subjects columns of its own, and one that it shares with each of its groups.
+func (h *hierarchy) layOutZ(m *member) {
+	q, shared := len(h.random.vectors), map[string]int{}
+	for _, s := range m.subjects {
+		var columns []int
+		for kind := range q {
+			columns, m.kinds = append(columns, len(m.kinds)), append(m.kinds, kind)
+		}
+		for i, group := range h.groups {
+			name := s.group(group)
+			if _, known := shared[name]; !known {
+				shared[name], m.kinds = len(m.kinds), append(m.kinds, q+i)
+			}
+			columns = append(columns, shared[name])
+		}
+		m.columns = append(m.columns, columns)
+	}
+	own, row := m.in(h.random), 0
+	m.z = mat.NewDense(own.RawMatrix().Rows, len(m.kinds), nil)
+	for i, s := range m.subjects {
+		for range s.points {
+			for kind, x := range h.byKind(own.RawRowView(row)) {
+				m.z.Set(row, m.columns[i][kind], x)
+			}
+			row++
+		}
+	}
+}
+
+// byKind takes a value for each vector of the random basis, and returns one for each variance. A group's is the intercept's.
+func (h *hierarchy) byKind(values []float64) []float64 {
+	return slices.Concat(values, slices.Repeat(values[:1], len(h.groups)))
+}
+
+// d returns a member's D.
+func (h *hierarchy) d(m *member) *mat.DiagDense {
+	d := mat.NewDiagDense(len(m.kinds), nil)
+	for column, kind := range m.kinds {
+		d.SetDiag(column, h.variances[kind])
+	}
+	return d
+}
+
+// predict returns the expected value of a member's i'th subject at a point.
+func (h *hierarchy) predict(m *member, i int, point Point) float64 {
+	value := floats.Dot(h.fixed.at(point), h.beta.RawMatrix().Data)
+	for kind, x := range h.byKind(h.random.at(point)) {
+		value += x * m.departure.At(m.columns[i][kind], 0)
+	}
+	return value
 }
 
 // estimateBetween finds D by restricted maximum likelihood, with the EM algorithm (Laird & Ware, 1982). One imaginary subject,
@@ -82,18 +144,22 @@ func (s *subject) join(of func(Evidence) []float64) *mat.Dense {
 // them would add an error to β that its interval does not count.
 func (h *hierarchy) estimateBetween() {
 	const maxSteps, tolerance = 500, 1e-4
-	q, n := len(h.random.vectors), float64(len(h.members))
-	information := mat.NewDense(q, q, nil)
+	q := len(h.random.vectors)
+	information, counts := mat.NewDense(q, q, nil), slices.Repeat([]float64{1}, q+len(h.groups))
 	for _, m := range h.members {
-		information.Add(information, matrix.Product(m.z.T(), matrix.Inverse(m.v), m.z))
+		own := m.in(h.random)
+		information.Add(information, matrix.Product(own.T(), matrix.Inverse(m.v), own))
+		for _, kind := range m.kinds {
+			counts[kind]++
+		}
 	}
 	imaginary, covariance := make([]float64, q), matrix.Inverse(information)
 	for k := range imaginary {
-		imaginary[k] = n * covariance.At(k, k)
+		imaginary[k] = float64(len(h.subjects)) * covariance.At(k, k)
 	}
-	variances, change := imaginary, math.Inf(1)
-	for step := 0; ; step++ {
-		h.between = mat.NewDiagDense(q, variances)
+	imaginary = h.byKind(imaginary)
+	h.variances = imaginary
+	for step, change := 0, math.Inf(1); ; step++ {
 		h.estimateBeta()
 		if change < tolerance || step == maxSteps {
 			return
@@ -102,26 +168,26 @@ func (h *hierarchy) estimateBetween() {
 		for _, m := range h.members {
 			weighted := matrix.Product(m.z.T(), m.weight)
 			seen, lost := matrix.Product(weighted, m.z), matrix.Product(weighted, m.x)
-			for k, d := range variances {
-				b, shared := m.departure.At(k, 0), lost.RowView(k)
-				next[k] += b*b + d - d*d*(seen.At(k, k)-mat.Inner(shared, h.covariance, shared))
+			for k, kind := range m.kinds {
+				d, b, shared := h.variances[kind], m.departure.At(k, 0), lost.RowView(k)
+				next[kind] += b*b + d - d*d*(seen.At(k, k)-mat.Inner(shared, h.covariance, shared))
 			}
 		}
-		floats.Scale(1/(n+1), next)
+		floats.Div(next, counts)
 		change = 0
-		for k, d := range variances {
+		for k, d := range h.variances {
 			change = max(change, math.Abs(next[k]/d-1))
 		}
-		variances = next
+		h.variances = next
 	}
 }
 
-// estimateBeta finds β by generalised least squares, and each subject's expected departure.
+// estimateBeta finds β by generalised least squares, and the expected departures.
 func (h *hierarchy) estimateBeta() {
 	p := len(h.fixed.vectors)
 	information, sum := mat.NewDense(p, p, nil), mat.NewDense(p, 1, nil)
 	for _, m := range h.members {
-		total := matrix.Product(m.z, h.between, m.z.T())
+		total := matrix.Product(m.z, h.d(m), m.z.T())
 		total.Add(total, m.v)
 		m.weight = matrix.Inverse(total)
 		weighted := matrix.Product(m.x.T(), m.weight)
@@ -133,11 +199,11 @@ func (h *hierarchy) estimateBeta() {
 	for _, m := range h.members {
 		m.residual = matrix.Product(m.x, h.beta)
 		m.residual.Sub(m.y, m.residual)
-		m.departure = matrix.Product(h.between, m.z.T(), m.weight, m.residual)
+		m.departure = matrix.Product(h.d(m), m.z.T(), m.weight, m.residual)
 	}
 }
 
-// prepareSandwich enlarges the subject's residuals by as much as fitting β to them has shrunk them (Bell & McCaffrey, 2002).
+// prepareSandwich enlarges the cluster's residuals by as much as fitting β to them has shrunk them (Bell & McCaffrey, 2002).
 func (m *member) prepareSandwich(covariance *mat.Dense) {
 	root := applyToEigenvalues(m.weight, func(x float64) float64 { return math.Sqrt(max(x, 0)) })
 	m.whiteX, m.whiteResidual = matrix.Product(root, m.x), matrix.Product(root, m.residual)
@@ -183,7 +249,7 @@ const normalDegrees = 1e6
 
 // contrast estimates weights·β.
 //
-// In a cohort its variance comes from how far the subjects disagree, by the sandwich estimate with Satterthwaite's degrees of
+// In a cohort its variance comes from how far the clusters disagree, by the sandwich estimate with Satterthwaite's degrees of
 // freedom (Bell & McCaffrey, 2002), so it holds even if V is wrong. With equal subjects this is Student's test. Subjects who
 // agree far better than their trials allow do so by chance, so it is never less than half the variance that the trials leave.
 //

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"gonum.org/v1/gonum/floats"
-	"gonum.org/v1/gonum/mat"
 
 	"github.com/heed-models/heed/estimate"
 )
@@ -18,24 +17,31 @@ type Result struct {
 	Quantity
 	Asked bool
 
+	// Terms are the formula's, and those that the subjects' means of its numbers add. Omitted are those of the latter that the
+	// subjects are too few or too alike to show.
+	Terms, Omitted []Term
+
 	Effects []Effect // each coefficient but the intercept
 	Levels  []Level
 
 	Subjects        int // that have evidence
 	Without         int // that have none
+	Clusters        int // the sets of subjects that are independent of each other
 	Trials, Missing int
 
 	model *hierarchy
-	spans map[string]Span // averaged over subjects
 }
 
 // An Effect is one coefficient, on the quantity's scale, with its 95% interval.
 type Effect struct {
-	Term                string // such as pupil, drug[muscimol] or drug[muscimol]:genotype[wt]
+	Term                string // such as pupil, pupil[between], drug[muscimol] or drug[muscimol]:genotype[wt]
 	Estimate, Low, High float64
 	P                   float64 // two-sided, for no effect
 	StandardError       float64
 	Degrees             float64 // of freedom; infinite for a normal interval
+	Comparison          Comparison
+	// Meaning says what was compared with what, as in "d_prime with drug = b minus that with drug = a, within subjects".
+	Meaning string
 }
 
 // A Level is the quantity at one combination of the factors' levels, with numbers at their means, in its own units.
@@ -63,12 +69,14 @@ func Pool(evidence []Evidence) ([]Result, error) {
 			return nil, err
 		}
 		first := c.subjects[0].pieces[0]
-		r := Result{Formula: c.formula, Quantity: first.Quantity, Asked: first.Asked, Subjects: len(c.subjects), model: newHierarchy(c)}
+		r := Result{
+			Formula: c.formula, Quantity: first.Quantity, Asked: first.Asked, Terms: c.terms, Omitted: c.omitted,
+			Subjects: len(c.subjects), Clusters: len(c.clusters), model: newHierarchy(c),
+		}
 		r.Without = len(groupBy(same, func(e Evidence) string { return e.Subject })) - r.Subjects
 		for _, e := range same {
 			r.Trials, r.Missing = r.Trials+e.Trials, r.Missing+e.Missing
 		}
-		r.spans = c.spans()
 		r.Effects, r.Levels = r.effects(), r.levels()
 		results = append(results, r)
 	}
@@ -85,36 +93,17 @@ func PoolWhatCan(evidence []Evidence) (results []Result) {
 	return results
 }
 
-// spans returns the mean over subjects of each number's mean and, if it varies within them, of its ends.
-func (c *cohort) spans() map[string]Span {
-	spans := map[string]Span{}
-	for _, v := range Variables(c.formula) {
-		column := c.frame.columns[v]
-		if column.levels != nil {
-			continue
-		}
-		var mean Span
-		for _, s := range c.subjects {
-			for _, e := range s.pieces {
-				own, n := e.Spans[v.String()], float64(len(c.subjects)*len(s.pieces))
-				mean = Span{mean.Low + own.Low/n, mean.Mean + own.Mean/n, mean.High + own.High/n}
-			}
-		}
-		if mean.Low == mean.High {
-			mean.Low, mean.High = slices.Min(column.numbers), slices.Max(column.numbers)
-		}
-		spans[v.String()] = mean
-	}
-	return spans
-}
-
 func (r Result) effects() (effects []Effect) {
 	fixed := &r.model.fixed
 	for k := 1; k < len(fixed.regressors); k++ {
 		unit := make([]float64, len(fixed.regressors))
 		unit[k] = 1
 		c := r.model.contrast(fixed.coordinates(unit))
-		e := Effect{fixed.regressors[k].String(), c.value, c.value - c.margin(), c.value + c.margin(), c.p(), c.standardError, c.degrees}
+		e := Effect{
+			Term: fixed.regressors[k].String(), Estimate: c.value, Low: c.value - c.margin(), High: c.value + c.margin(),
+			P: c.p(), StandardError: c.standardError, Degrees: c.degrees,
+		}
+		e.Comparison, e.Meaning = r.explain(fixed.regressors[k])
 		if c.degrees == normalDegrees {
 			e.Degrees = math.Inf(1)
 		}
@@ -127,7 +116,7 @@ func (r Result) effects() (effects []Effect) {
 func (r Result) References() (factors []Variable) {
 	for _, v := range Variables(r.Formula) {
 		if levels := r.model.frame.columns[v].levels; levels != nil {
-			factors = append(factors, Variable{v.Name, true, levels[0]})
+			factors = append(factors, Variable{Name: v.Name, Factor: true, Reference: levels[0]})
 		}
 	}
 	return factors
@@ -135,7 +124,7 @@ func (r Result) References() (factors []Variable) {
 
 // Values returns a factor's levels, or so many even steps over the usual range of a number.
 func (r Result) Values(v Variable, steps int) (values []string, numeric bool) {
-	span, numeric := r.spans[v.String()]
+	span, numeric := r.model.spans[v.String()]
 	if !numeric {
 		return r.model.frame.columns[v].levels, false
 	}
@@ -166,7 +155,7 @@ func (r Result) Combinations(variables []Variable) []Point {
 }
 
 func (r Result) levels() (levels []Level) {
-	factors := slices.DeleteFunc(Variables(r.Formula), func(v Variable) bool { _, numeric := r.spans[v.String()]; return numeric })
+	factors := slices.DeleteFunc(Variables(r.Formula), func(v Variable) bool { _, numeric := r.model.spans[v.String()]; return numeric })
 	for i, point := range r.Combinations(factors) {
 		level := r.At(point)
 		if level.Subjects == nil || r.Anchored && i == 0 {
@@ -186,24 +175,29 @@ func (r Result) levels() (levels []Level) {
 }
 
 // At returns the quantity at a point. A number that the point lacks is at its mean, and a factor at its first level.
+// A subject keeps its own value of a variable that is [Variable.Between].
 func (r Result) At(given Point) Level {
 	h, point := r.model, Point{}
-	for _, v := range Variables(r.Formula) {
-		if span, numeric := r.spans[v.String()]; numeric {
+	for _, v := range Variables(Formula{Terms: r.Terms}) {
+		if span, numeric := h.spans[v.String()]; numeric {
 			point[v.String()] = formatNumber(span.Mean)
 		} else {
 			point[v.String()] = h.frame.columns[v].levels[0]
 		}
 	}
 	maps.Copy(point, given)
-	c, own := h.contrast(h.fixed.at(point)), h.random.at(point)
+	c := h.contrast(h.fixed.at(point))
 	level := Level{
 		Group:        estimate.Estimate{Mean: r.value(c.value), Low: r.value(c.value - c.margin()), High: r.value(c.value + c.margin())},
 		Unidentified: r.leavesOpen(c),
 	}
 	for _, m := range h.members {
-		if r.tested(m.subject, point) {
-			level.Subjects = append(level.Subjects, Individual{m.name, r.value(c.value + mat.Dot(mat.NewVecDense(len(own), own), m.departure.ColView(0)))})
+		for i, s := range m.subjects {
+			if r.tested(s, point) {
+				own := maps.Clone(point)
+				maps.Copy(own, s.means)
+				level.Subjects = append(level.Subjects, Individual{s.name, r.value(h.predict(m, i, own))})
+			}
 		}
 	}
 	return level
@@ -220,8 +214,8 @@ func (r Result) leavesOpen(c contrast) bool {
 // tested reports whether a subject had trials at each of a point's levels.
 func (r Result) tested(s *subject, point Point) bool {
 	for name, value := range point {
-		_, numeric := r.spans[name]
-		if !numeric && !slices.ContainsFunc(s.points, func(p Point) bool { return p[name] == value }) {
+		_, numeric := r.model.spans[name]
+		if !numeric && !s.had(name, value) {
 			return false
 		}
 	}
