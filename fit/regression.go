@@ -108,6 +108,20 @@ func NewRegression[D any](family Family[D], subject Subject[D], formulas []effec
 	return r, r.expand(formulas)
 }
 
+// checkCodes refuses a number that stands for a missing value in the column of a slope.
+func checkCodes[D any](subjects []Subject[D], formulas []effects.Formula, covariates Covariates[D]) error {
+	for _, v := range effects.Variables(formulas...) {
+		var cells []string
+		for _, s := range subjects {
+			cells = append(cells, covariates.Cells(s.Data, v.Name)...)
+		}
+		if code, count := effects.MissingCode(v, cells); count > 0 {
+			return input.Errorf("in the column %q, %d trials have %s, which is unlike its other values; if that stands for a missing one, empty those cells", v.Name, count, code)
+		}
+	}
+	return nil
+}
+
 // regressOnConditions returns the regression that says no more than a model's own [Parameter.ByCondition].
 func regressOnConditions(m Model, subject string) (r *Regression, err error) {
 	r = &Regression{rows: m, original: m.Conditions}

@@ -1,6 +1,7 @@
 package fit
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math/rand/v2"
@@ -80,7 +81,7 @@ func (s Study[D]) prepare(ctx context.Context, subjects []Subject[D]) ([][]Model
 	if len(subjects) == 0 {
 		return nil, nil, input.Errorf("there is no subject to fit")
 	}
-	if err := s.checkFormulas(subjects[0]); err != nil {
+	if err := cmp.Or(s.checkFormulas(subjects[0]), checkCodes(subjects, s.Effects.Formulas, s.Covariates)); err != nil {
 		return nil, nil, err
 	}
 	models, regressions := make([][]Model, len(subjects)), make([]*Regression, len(subjects))

@@ -22,10 +22,10 @@ func (f *Frame) ReadGroups(formulas []Formula, cells func(name string) []string)
 			labels := slices.Compact(slices.DeleteFunc(slices.Clone(cells(v.Name)), func(cell string) bool { return cell == "" }))
 			switch {
 			case len(labels) == 0:
-				return input.Errorf("in '%v', the subject has no %s; fill it in, or leave the subject out", formula, v.Name)
+				return input.Errorf("in '%v', subject %q has no %s; fill it in, or leave the subject out", formula, f.Subject, v.Name)
 			case len(labels) > 1:
-				return input.Errorf("in '%v', %s is both %.40q and %.40q, and a group holds whole subjects; give each subject one %[2]s, or leave that bracket out",
-					formula, v.Name, labels[0], labels[1])
+				return input.Errorf("in '%v', subject %q has both %.40q and %.40q as its %s, and a group holds whole subjects; give each subject one, or leave that bracket out",
+					formula, f.Subject, labels[0], labels[1], v.Name)
 			case f.groups == nil:
 				f.groups = map[string]string{}
 			}

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/table"
 )
 
 // The variables that need no column.
@@ -130,6 +131,14 @@ func (f Formula) WithLevels(column string, levels ...string) Formula {
 		f = f.With(term)
 	}
 	return f
+}
+
+// order returns the levels of a variable that come first.
+func (f Formula) order(v Variable) []string {
+	if f.Orders[v.Name] == nil && table.Key(v.Name) == table.Key(PreviousOutcome) {
+		return []string{"hit"}
+	}
+	return f.Orders[v.Name]
 }
 
 // Names returns the columns that some formulas use, in their terms and their groups.

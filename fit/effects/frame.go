@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/guard"
 	"github.com/heed-models/heed/internal/table"
 )
 
@@ -86,6 +87,20 @@ func newColumn(v Variable, texts, order []string) (column, error) {
 		}
 	}
 	return c, nil
+}
+
+// MissingCode looks among all the cohort's cells of a variable for a number, such as -999, that stands for a missing value
+// and would ruin a slope. It returns the first such cell, and how many there are.
+func MissingCode(v Variable, cells []string) (cell string, count int) {
+	c, err := newColumn(v, cells, nil)
+	if err != nil || c.levels != nil {
+		return "", 0
+	}
+	code, count := guard.MissingCode(c.numbers)
+	if count == 0 {
+		return "", 0
+	}
+	return cells[slices.Index(c.numbers, code)], count
 }
 
 // standsForNothing reports whether a word is one that programs write for a missing number. Among a few doses it is a level.
@@ -219,7 +234,7 @@ func frameOf(points []Point, formula Formula) (Frame, error) {
 		for i, p := range points {
 			texts[i] = p[v.String()]
 		}
-		c, err := newColumn(v, texts, formula.Orders[v.Name])
+		c, err := newColumn(v, texts, formula.order(v))
 		if err != nil {
 			return f, err
 		}

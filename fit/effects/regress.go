@@ -1,11 +1,15 @@
 package effects
 
 import (
+	"cmp"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/stat"
 
+	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/matrix"
 )
 
@@ -89,6 +93,19 @@ type Cell struct {
 	Contributions []float64
 	// Unseen is the standard error of a part that the trials cannot show, as when none was a false alarm.
 	Unseen float64
+}
+
+// MedianCell returns the cell of the median of some trials' values. What each adds to its error depends on how closely the
+// values lie about it, which the ends of its 95% interval show.
+func MedianCell(trials []int, values []float64) Cell {
+	n, sorted := float64(len(values)), slices.Sorted(slices.Values(values))
+	cell := Cell{Value: (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2, Size: n, Trials: trials}
+	reach := min(estimate.Z/2/math.Sqrt(n), 0.5)
+	sparsity := (stat.Quantile(0.5+reach, stat.LinInterp, sorted, nil) - stat.Quantile(0.5-reach, stat.LinInterp, sorted, nil)) / (2 * reach)
+	for _, x := range values {
+		cell.Contributions = append(cell.Contributions, float64(cmp.Compare(x, cell.Value))*sparsity/(2*n))
+	}
+	return cell
 }
 
 // RegressCells estimates a quantity at the design's points from a cell for each row, by weighted least squares. Cells may

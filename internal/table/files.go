@@ -82,7 +82,10 @@ func list(paths []string) (*listing, error) {
 		byPlace[place] = f
 		uses[f.shortName]++
 	}
-	for i, place := range NaturalKeys(byPlace) {
+	// Unlike in a label, a point or a dash in a file's name only parts whole numbers, as in a date.
+	places := slices.Sorted(maps.Keys(byPlace))
+	slices.SortStableFunc(places, collate.New(language.Und, collate.Numeric).CompareString)
+	for i, place := range places {
 		l.files[i] = byPlace[place]
 		if uses[l.files[i].shortName] > 1 {
 			l.files[i].shortName = filepath.ToSlash(l.files[i].path)
@@ -176,11 +179,4 @@ func holdsResults(folder string) bool {
 	var record struct{ Format string }
 	data, err := os.ReadFile(filepath.Join(folder, "run.json"))
 	return err == nil && json.Unmarshal(data, &record) == nil && strings.HasPrefix(record.Format, "heed-")
-}
-
-// NaturalKeys returns a map's keys in the order people expect, with 2 before 12.
-func NaturalKeys[V any](m map[string]V) []string {
-	keys := slices.Sorted(maps.Keys(m))
-	slices.SortStableFunc(keys, collate.New(language.Und, collate.Numeric).CompareString)
-	return keys
 }

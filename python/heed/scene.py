@@ -172,6 +172,7 @@ def fit(
     folds: int | None = None,
     rivals: bool | None = None,
     effects: Several[str] | None = None,
+    factors: Pairs | None = None,
     config: Path | None = None,
     out: Path | None = None,
     seed: int | None = None,
@@ -209,7 +210,11 @@ def fit(
         Fit the simpler models too, among them the one that is blind to the picture. Default: True.
     effects
         Estimate how a statistic or parameter depends on columns joined by +, : and *, or on
-        time_on_task. factor(drug, saline) compares with saline. Give it once for each.
+        time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects
+        are not independent. Give it once for each.
+    factors
+        Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are
+        compared with the first.
     config
         Read flags from a file; the command line wins.
     out

@@ -489,6 +489,7 @@ def fit(
     intervals: bool | None = None,
     rivals: bool | None = None,
     effects: Several[str] | None = None,
+    factors: Pairs | None = None,
     recover: int | None = None,
     config: Path | None = None,
     out: Path | None = None,
@@ -540,7 +541,11 @@ def fit(
         Fit the rival models too. Default: True.
     effects
         Estimate how a statistic or parameter depends on columns joined by +, : and *, or on
-        time_on_task. factor(drug, saline) compares with saline. Give it once for each.
+        time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects
+        are not independent. Give it once for each.
+    factors
+        Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are
+        compared with the first.
     recover
         Data sets to simulate from each subject's fit and fit again; 0 for none. Default: 1.
     config

@@ -445,6 +445,7 @@ def describe(
     max_trials: int | None = None,
     trim_silence: int | None = None,
     effects: Several[str] | None = None,
+    factors: Pairs | None = None,
     config: Path | None = None,
     out: Path | None = None,
     seed: int | None = None,
@@ -452,8 +453,9 @@ def describe(
 ) -> Result:
     r"""Sum up the behaviour in a lab's trial tables.
 
-    `effects` can be for criterion, d_prime, detection_chance, false_alarm_rate, hit_rate,
-    miss_rate, noise_hazard, reaction_time and signal_hazard.
+    `effects` can be for accuracy, criterion, d_prime, detection_chance, false_alarm_chance,
+    false_alarm_rate, hit_rate, lapse_rate, median_reaction_time, miss_rate, noise_hazard,
+    reaction_time, response_speed and signal_hazard.
 
     Parameters
     ----------
@@ -498,7 +500,11 @@ def describe(
         Leave out the trials after a session's last response, if there are N or more.
     effects
         Estimate how a statistic or parameter depends on columns joined by +, : and *, or on
-        time_on_task. factor(drug, saline) compares with saline. Give it once for each.
+        time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects
+        are not independent. Give it once for each.
+    factors
+        Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are
+        compared with the first.
     config
         Read flags from a file; the command line wins.
     out
@@ -555,6 +561,7 @@ def fit(
     intervals: bool | None = None,
     rivals: bool | None = None,
     effects: Several[str] | None = None,
+    factors: Pairs | None = None,
     attention_table: Literal["auto", "yes", "no"] | None = None,
     step: Duration | None = None,
     signal: Duration | None = None,
@@ -657,7 +664,11 @@ def fit(
         Fit the rival models too. Default: True.
     effects
         Estimate how a statistic or parameter depends on columns joined by +, : and *, or on
-        time_on_task. factor(drug, saline) compares with saline. Give it once for each.
+        time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects
+        are not independent. Give it once for each.
+    factors
+        Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are
+        compared with the first.
     attention_table
         Save attention at every step of every trial (auto: for up to 100,000 trials; yes; no).
         Default: "auto".

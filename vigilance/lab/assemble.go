@@ -151,7 +151,7 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 		in      *labels
 		waiting *record // the last stimulus, if it was noise and had no response
 	)
-	for _, r := range s {
+	for i, r := range s {
 		if r.labels != in {
 			position := run.Position
 			if in == nil || cmp.Or(r.block, r.condition) != cmp.Or(in.block, in.condition) {
@@ -171,6 +171,7 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 		}
 		c.Choices = c.Choices || r.outcome == incorrect
 		t := r.trial(run)
+		t.afterExcluded = i > 0 && s[i-1].excludedBy > 0 && !r.RowPerStimulus
 		if r.RowPerStimulus {
 			t.NoGo, t.NoGoOnset = false, 0
 			if r.hasOnset() {

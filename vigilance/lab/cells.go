@@ -81,7 +81,7 @@ func (s *sheet) readExtras() error {
 	for _, column := range s.extraColumns {
 		cell := func(row int) string { return strings.Clone(column.Text(row)) }
 		if slices.ContainsFunc(s.Terms, func(name string) bool { return table.Key(name) == table.Key(column.Name) }) {
-			// A number that stands for no time may be a real dose or code.
+			// A number that stands for no time may be a real dose, which only the whole cohort shows.
 			words := slices.DeleteFunc(slices.Clone(s.Missing), isNumber)
 			cell = column.WithMissing(words...).Term
 		}

@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"cmp"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,12 +14,16 @@ import (
 
 // Covariates give formulas the columns of a cohort's trials. The zero value knows the columns that play a part by heed's
 // names alone.
-type Covariates struct{ parts []Part }
+type Covariates struct {
+	parts    []Part
+	subjects map[*Run]string
+}
 
-// Covariates returns those of the cohort, or an error if a formula names a column that no table has. The cohort must have
-// been read with [Format.Terms].
+// Covariates returns those of the cohort, or an error if a formula names a column that no table has, or one that holds a code
+// for missing values which was not declared. The cohort must have been read with [Format.Terms].
 func (c *Cohort) Covariates(formulas []effects.Formula) (Covariates, error) {
-	covariates, offered := Covariates{c.Parts}, []string{effects.TimeOnTask, "session", "block", "onset"}
+	covariates := Covariates{c.Parts, map[*Run]string{}}
+	offered := []string{effects.TimeOnTask, effects.PreviousOutcome, effects.PreviousOnset, "session", "block", "onset"}
 	if !slices.Equal(c.Conditions(), []string{""}) {
 		offered = append(offered, "condition")
 	}
@@ -29,23 +35,25 @@ func (c *Cohort) Covariates(formulas []effects.Formula) (Covariates, error) {
 		for _, t := range s.Trials {
 			if last == nil || t.File != last.File {
 				offered = append(offered, slices.DeleteFunc(slices.Clone(t.Columns()), func(name string) bool { return slices.Contains(offered, name) })...)
-				last = t.Run
+			}
+			if t.Run != last {
+				last, covariates.subjects[t.Run] = t.Run, s.Name
 			}
 		}
 	}
 	for _, f := range formulas {
 		for _, name := range effects.Names(f) {
 			switch role := covariates.role(name); {
-			case role == "subject":
+			case role == "subject" && slices.Contains(effects.Names(effects.Formula{Terms: f.Terms}), name):
 				return covariates, input.Errorf("in '%v', leave out %s: each subject gets its own intercept and slopes anyway", f, name)
 			case role == "response" || role == "outcome" || role == "duration":
 				return covariates, input.Errorf("in '%v', %s is what the subject did, so it cannot explain that; leave it out", f, name)
-			case columnNamed(offered, role) < 0 && columnNamed(offered, name) < 0 && role != "trial":
+			case columnNamed(offered, role) < 0 && columnNamed(offered, name) < 0 && role != "trial" && role != "subject":
 				return covariates, input.Errorf("in '%v', no table has a column %q; choose from %.300s", f, name, strings.Join(offered, ", "))
 			}
 		}
 	}
-	return covariates, nil
+	return covariates, c.checkUndeclaredCodes(effects.Variables(formulas...))
 }
 
 // columnNamed returns the position of a name among some, whatever its letter case and spacing if none is just so, or -1.
@@ -76,19 +84,31 @@ func (c Covariates) OfSignal(name string) bool {
 	return c.role(name) == "strength" || c.role(name) == "onset"
 }
 
-// Cells returns a column's value in each of a subject's trials, or "" where it has none.
+// Cells returns a column's value in each of a subject's trials, or "" where it has none. A trial of several stimuli has the
+// value of its first.
 func (c Covariates) Cells(trials []Trial, name string) []string {
+	return c.cells(wholeTrials(trials), name)
+}
+
+// cells returns a column's value in each part of some trials.
+func (c Covariates) cells(d division, name string) []string {
+	cells, role := make([]string, len(d.parts)), c.role(name)
+	var timesOnTask []string
 	if name == effects.TimeOnTask {
-		return effects.TimesOnTask(len(trials), func(i int) string { return trials[i].Session })
+		timesOnTask = effects.TimesOnTask(len(d.trials), func(i int) string { return d.trials[i].Session })
 	}
-	cells, role := make([]string, len(trials)), c.role(name)
 	var last *Run
-	carried := -1
-	for i, t := range trials {
+	carried, key := -1, table.Key(name)
+	for i, trial := range d.trialOf {
+		t := &d.trials[trial]
 		if t.Run != last {
 			last, carried = t.Run, columnNamed(t.Columns(), name)
 		}
 		switch {
+		case timesOnTask != nil:
+			cells[i] = timesOnTask[trial]
+		case role == "subject":
+			cells[i] = cmp.Or(c.subjects[t.Run], role)
 		case role == "condition" && t.Condition != "":
 			cells[i] = t.Condition
 		case role == "session":
@@ -101,12 +121,64 @@ func (c Covariates) Cells(trials []Trial, name string) []string {
 		case role == "strength":
 			cells[i] = text(t.Strength)
 		case role == "onset":
-			cells[i] = strconv.FormatFloat(t.Noise, 'g', 9, 64) // less the error of subtracting a start
+			cells[i] = waitCell(t)
 		case carried >= 0:
-			cells[i] = t.Extra()[carried]
+			cells[i] = d.extras[i][carried]
+		case trial == 0 || !t.follows(&d.trials[trial-1]):
+		case key == previousOutcomeKey:
+			cells[i] = string(d.trials[trial-1].Outcome)
+		case key == previousOnsetKey:
+			cells[i] = waitCell(&d.trials[trial-1])
 		}
 	}
 	return cells
+}
+
+var previousOutcomeKey, previousOnsetKey = table.Key(effects.PreviousOutcome), table.Key(effects.PreviousOnset)
+
+// waitCell returns the time until a trial's signal or no-go stimulus, or "" if neither came.
+func waitCell(t *Trial) string {
+	wait := t.Onset()
+	if t.NoGo && t.waited() {
+		wait = t.NoGoOnset
+	}
+	if math.IsNaN(wait) {
+		return ""
+	}
+	return strconv.FormatFloat(wait, 'g', 9, 64) // less the error of subtracting a start
+}
+
+// follows reports whether a trial was run straight after another, with none between them that was excluded or is not in the table.
+func (t *Trial) follows(before *Trial) bool {
+	return t.Session == before.Session && !t.afterExcluded && t.Number <= before.Number+1
+}
+
+// FormulaWarnings says where a formula for whole trials has a column that changes within them.
+func (c *Cohort) FormulaWarnings(formulas []effects.Formula) (warnings []input.Message) {
+	covariates := Covariates{parts: c.Parts}
+	for _, f := range formulas {
+		if s, known := statistics[f.Name]; known && !s.ofTrials {
+			continue
+		}
+		for _, v := range effects.Variables(f) {
+			if slices.ContainsFunc(c.Subjects, func(s Subject) bool { return covariates.changesWithinTrials(s, v.Name) }) {
+				warnings = append(warnings, input.Messagef("%s changes within trials, and %s is of whole trials, so each has the value at its first stimulus; "+
+					"noise_hazard, detection_chance and d_prime give each stimulus its own", v.Name, f.Name))
+			}
+		}
+	}
+	return warnings
+}
+
+func (c Covariates) changesWithinTrials(s Subject, name string) bool {
+	d := wholeTrials(s.Trials).byStimulus()
+	cells := c.cells(d, name)
+	for i := 1; i < len(cells); i++ {
+		if d.trialOf[i] == d.trialOf[i-1] && cells[i] != cells[i-1] {
+			return true
+		}
+	}
+	return false
 }
 
 // Relabel returns the trials with other conditions, less those whose new condition is "".

@@ -27,6 +27,8 @@ type Cohort struct {
 	Parts    []Part          // which column played which part
 	Skipped  []Skipped       // files that were found and not read
 	Warnings []input.Message // what may not be as the caller meant
+
+	missing []string // the codes that were declared
 }
 
 // A Part says how a column was understood.
@@ -121,6 +123,7 @@ func (c *Cohort) gather(ctx context.Context, sources []*source, filter Filter) e
 	if err := c.assemble(sources, filter); err != nil {
 		return err
 	}
+	c.emptyDeclaredCodes(d)
 	if len(c.Subjects) == 0 {
 		return input.Errorf("the exclusions leave no trials; loosen them")
 	}

@@ -31,8 +31,9 @@ type Trial struct {
 	Number int32 // as the table numbers the trial; 0 if it does not
 	// NoGo marks a false alarm or a correct rejection that answers a no-go stimulus or a sham signal, which began at
 	// NoGoOnset. A trial that a response ended before then is an ordinary false alarm.
-	NoGo    bool
-	Outcome vigilance.Outcome
+	NoGo          bool
+	afterExcluded bool // whether the row before the trial's was excluded
+	Outcome       vigilance.Outcome
 	// From is when the record of the trial begins: 0, unless the table lacks the trial's first stimuli. A trial that
 	// ended before then would not be in the table, so only the noise from From to Noise was observed.
 	From float64

@@ -9,11 +9,13 @@ import (
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/table"
 )
 
 // effectsFlag is embedded by every command that estimates effects.
 type effectsFlag struct {
-	Effects []string `group:"Effects:" placeholder:"'NAME ~ TERMS'" help:"Estimate how a statistic or parameter depends on columns joined by +, : and *, or on time_on_task. factor(drug, saline) compares with saline. Give it once for each."`
+	Effects []string `group:"Effects:" placeholder:"'NAME ~ TERMS'" help:"Estimate how a statistic or parameter depends on columns joined by +, : and *, or on time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects are not independent. Give it once for each."`
+	Factors []string `group:"Effects:" placeholder:"COLUMN=A,B" help:"Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are compared with the first."`
 }
 
 // texts returns the formulas. A list is cut at every comma, so a piece with no tilde belongs to the formula before it.
@@ -28,16 +30,48 @@ func (f effectsFlag) texts() (texts []string) {
 	return texts
 }
 
+// orders returns the levels of --factors by the [table.Key] of their column, and of any part that --columns gives it.
+func (f effectsFlag) orders(out *Output) (map[string][]string, error) {
+	orders, key := map[string][]string{}, ""
+	for i, piece := range f.Factors {
+		if column, level, found := strings.Cut(piece, "="); found {
+			key, piece = table.Key(column), level
+		} else if i == 0 {
+			return nil, input.Errorf("--factors has %q; write a column and its levels, as in --factors drug=vehicle,low,high", piece)
+		}
+		orders[key] = append(orders[key], table.Label(piece))
+	}
+	for _, flag := range out.parsed.Flags() {
+		if columns, ok := flag.Target.Interface().(map[string]string); ok && flag.Name == "columns" {
+			for role, column := range columns {
+				if levels := slices.Concat(orders[table.Key(role)], orders[table.Key(column)]); levels != nil {
+					orders[table.Key(role)], orders[table.Key(column)] = levels, levels
+				}
+			}
+		}
+	}
+	return orders, nil
+}
+
 // formulas parses the flag. One config file serves both describe and fit, so each passes over those of its formulas that are
 // for the other's names.
 func (f effectsFlag) formulas(out *Output, others ...string) (formulas []effects.Formula, err error) {
 	fromConfig := slices.ContainsFunc(out.parsed.Path, func(p *kong.Path) bool { return p.Flag != nil && p.Flag.Name == "effects" && p.Resolved })
+	orders, err := f.orders(out)
+	if err != nil {
+		return nil, err
+	}
 	for _, text := range f.texts() {
 		formula, err := effects.Parse(text)
 		if err != nil {
 			return nil, input.Errorf("--effects: %w", err)
 		}
 		formula.Name = parameterName(formula.Name)
+		for _, v := range effects.Variables(formula) {
+			if levels, listed := orders[table.Key(v.Name)]; listed {
+				formula = formula.WithLevels(v.Name, levels...)
+			}
+		}
 		if !fromConfig || !slices.Contains(others, formula.Name) {
 			formulas = append(formulas, formula)
 		}

@@ -56,6 +56,7 @@ func (f *tableFlags) read(ctx context.Context, out *Output, paths []string, task
 	for i, exclusion := range cohort.Excluded {
 		cohort.Excluded[i].Filter = advice.Flag(exclusion.Setting)
 	}
+	cohort.Warnings = append(cohort.Warnings, cohort.FormulaWarnings(formulas)...)
 	for _, warning := range cohort.Warnings {
 		out.Warn("%s", advice.Text(warning))
 	}

@@ -35,6 +35,8 @@ type Effect struct {
 	Subjects      int             `json:"subjects"`
 	Trials        int             `json:"trials"`
 	Missing       int             `json:"trials_missing_a_term"`
+	Comparison    string          `json:"comparison"`
+	Meaning       string          `json:"meaning"`
 }
 
 // Effects returns every effect that was asked for.
@@ -43,7 +45,7 @@ func (all Results) Effects() (rows []Effect) {
 	for _, r := range all.Asked() {
 		for _, e := range r.Effects {
 			rows = append(rows, Effect{r.Formula.Name, e.Term, r.Scale.String(), number(e.Estimate), number(e.Low), number(e.High), number(e.P),
-				number(e.StandardError), number(e.Degrees), r.Subjects, r.Trials, r.Missing})
+				number(e.StandardError), number(e.Degrees), r.Subjects, r.Trials, r.Missing, string(e.Comparison), e.Meaning})
 		}
 	}
 	return rows
@@ -123,14 +125,22 @@ func (all Results) references() string {
 	return "Levels are compared with " + strings.Join(levels, " and with ") + "."
 }
 
-// notes says what levels are compared with, what was left out, and what the intervals are of.
+// notes says what each effect is, what was left out, and what the intervals are of.
 func (all Results) notes() (notes []string) {
+	for _, r := range all {
+		for _, e := range r.Effects {
+			notes = append(notes, fmt.Sprintf("%s is %s.", e.Term, e.Meaning))
+		}
+	}
 	if references := all.references(); references != "" {
 		notes = append(notes, references+" To choose another, write factor(COLUMN, LEVEL) in the formula.")
 	}
 	for _, r := range all {
 		if r.Missing > 0 {
 			notes = append(notes, fmt.Sprintf("Left out of the effects on %s, for lack of a term's value: %s.", r.Formula.Name, report.Count(r.Missing, "trial")))
+		}
+		for _, term := range r.Omitted {
+			notes = append(notes, fmt.Sprintf("Left out of the effects on %s, because the subjects are too few or too alike to show it: %v.", r.Formula.Name, term))
 		}
 		if r.Without > 0 {
 			notes = append(notes, fmt.Sprintf("Left out of the effects on %s, because it cannot be measured in them: %s.", r.Formula.Name, report.Count(r.Without, "subject")))
@@ -150,8 +160,7 @@ func (all Results) Sections(firstStage string) []report.Section {
 		return nil
 	}
 	section := report.Section{Title: "Effects", Methods: firstStage + " " + asked.Methods() + asked.findings(), Citations: asked.Citations()}
-	section.Add(report.Table{Table: asked.table(), Caption: "A name in square brackets is a level, and any other effect is a slope per unit of its column. " + asked.scales() +
-		"Where terms interact, each alone is the effect at the level that the other's are compared with, or at 0. The p values are not corrected for their number."})
+	section.Add(report.Table{Table: asked.table(), Caption: asked.scales() + "The p values are not corrected for their number."})
 	for _, note := range asked.notes() {
 		section.Add(report.Note(note))
 	}
@@ -187,9 +196,13 @@ func (all Results) Methods() string {
 	if !all.pooled() {
 		return "Intervals allow for dependence between successive trials (Lazarus et al., 2018)."
 	}
-	return "Subjects' estimates, weighted by their precision, were combined in a linear mixed model with an intercept for each subject and " +
+	intercepts, independent := "subject", "subjects"
+	if slices.ContainsFunc(all, func(r effects.Result) bool { return r.Clusters < r.Subjects }) {
+		intercepts, independent = "subject and each group of subjects,", "independent groups"
+	}
+	return "Subjects' estimates, weighted by their precision, were combined in a linear mixed model with an intercept for each " + intercepts + " and " +
 		"a slope for each term that varies within subjects, fitted by penalised restricted maximum likelihood (Laird & Ware, 1982). Intervals and " +
-		"two-sided p values are from the bias-reduced sandwich variance over subjects, with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002)."
+		"two-sided p values are from the bias-reduced sandwich variance over " + independent + ", with Satterthwaite's degrees of freedom (Bell & McCaffrey, 2002)."
 }
 
 func (all Results) pooled() bool {
@@ -220,14 +233,14 @@ func (all Results) findings() string {
 		if slices.Contains(effects.Names(r.Formula), effects.TimeOnTask) {
 			text.WriteString(", with time on task in hundreds of trials since the session began")
 		}
-		text.WriteString(strings.TrimSpace(". " + Results{r}.references()))
+		text.WriteString(".")
 		for _, e := range r.Effects {
 			test := fmt.Sprintf("t(%.3g)", e.Degrees)
 			if math.IsInf(e.Degrees, 1) {
 				test = "z"
 			}
-			fmt.Fprintf(&text, " The effect of `%s` was %s (95%% interval %s to %s; %s = %.2f, p %s).",
-				e.Term, table.Format(e.Estimate), table.Format(e.Low), table.Format(e.High), test, e.Estimate/e.StandardError, pValue(e.P))
+			fmt.Fprintf(&text, " The effect of `%s` was %s (95%% interval %s to %s; %s = %.2f, p %s): this is %s.",
+				e.Term, table.Format(e.Estimate), table.Format(e.Low), table.Format(e.High), test, e.Estimate/e.StandardError, pValue(e.P), e.Meaning)
 		}
 	}
 	return text.String()

@@ -19,8 +19,8 @@ import (
 // plot shows a formula's effects, and then the quantity against each term that is not part of another.
 func plot(r effects.Result) report.Figure {
 	panels := []figure.Panel{forest(r)}
-	for _, term := range r.Formula.Terms {
-		if !slices.ContainsFunc(r.Formula.Terms, func(other effects.Term) bool { return len(other) > len(term) && term.Within(other) }) {
+	for _, term := range r.Terms {
+		if !slices.ContainsFunc(r.Terms, func(other effects.Term) bool { return len(other) > len(term) && term.Within(other) }) {
 			panels = append(panels, against(r, term))
 		}
 	}
@@ -36,7 +36,7 @@ func plot(r effects.Result) report.Figure {
 }
 
 func axisName(name string) string {
-	return cmp.Or(map[string]string{"d_prime": "d′", "reaction_time": "reaction time (s)"}[name], name)
+	return cmp.Or(map[string]string{"d_prime": "d′", "reaction_time": "reaction time (s)", "median_reaction_time": "median reaction time (s)", "response_speed": "response speed (1/s)"}[name], name)
 }
 
 func forest(r effects.Result) figure.Panel {
@@ -74,6 +74,11 @@ func against(r effects.Result, term effects.Term) figure.Panel {
 	if variable.Name == effects.TimeOnTask {
 		panel.X.Label = "Time on task (hundreds of trials)"
 	}
+	if variable.Between {
+		panel.X.Label += ", a subject's mean"
+	} else if slices.Contains(slices.Concat(r.Terms...), effects.Variable{Name: variable.Name, Between: true}) {
+		panel.X.Label += ", within a subject"
+	}
 	if !numeric {
 		panel.X.Names = values
 	}
@@ -90,7 +95,7 @@ func against(r effects.Result, term effects.Term) figure.Panel {
 			point[variable.String()] = value
 			levels[i] = r.At(point)
 		}
-		if r.Subjects > 1 {
+		if r.Subjects > 1 && !slices.ContainsFunc(term, func(v effects.Variable) bool { return v.Between }) {
 			panel.Marks = append(individuals(x, levels, numeric, figure.Fade(figure.Category(k), 0.25)), panel.Marks...)
 		}
 		data := figure.Estimates(x, figure.Map(levels, func(l effects.Level) estimate.Estimate { return l.Group }))
