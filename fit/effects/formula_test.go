@@ -18,9 +18,12 @@ func TestFormulasExpandAsInR(t *testing.T) {
 		"y ~ a * b:c":              "y ~ a + b:c + a:b:c",
 		"y ~ factor(dose,0)":       "y ~ factor(dose, 0)",
 		"y ~ factor(a, `no drug`)": "y ~ factor(a, `no drug`)",
-		"y ~ a*a":                  "y ~ a",
-		"y ~ factor(dose) * größe": "y ~ factor(dose) + größe + factor(dose):größe",
-		"y ~ `pupil (mm)` + run.1": "y ~ `pupil (mm)` + run.1",
+		"y ~ factor(x,-5) + factor(z, '0.3 mg/kg')": "y ~ factor(x, `-5`) + factor(z, `0.3 mg/kg`)",
+		"y ~ (1|cage) + a + (1 + a || subject)":     "y ~ a + (1|cage)",
+		"y ~ (1 | litter/cage/subject)":             "y ~ 1 + (1|litter) + (1|litter:cage)",
+		"y ~ a*a":                                   "y ~ a",
+		"y ~ factor(dose) * größe":                  "y ~ factor(dose) + größe + factor(dose):größe",
+		"y ~ `pupil (mm)` + run.1":                  "y ~ `pupil (mm)` + run.1",
 	} {
 		f, err := effects.Parse(text)
 		if err != nil || f.String() != want {
@@ -43,7 +46,8 @@ func TestBadFormulasAreNamed(t *testing.T) {
 		"y ~ pupil (mm)":        "backticks",
 		"y ~ factor(a,":         "where a level",
 		"y ~ log(a)":            "log()",
-		"y ~ a + (1|subject)":   "own intercept",
+		"y ~ a + 1|cage":        "outside brackets",
+		"y ~ a + (b|cage)":      "not among its terms",
 		"y ~ a*b*c*d*e*f*g*h*i": "more than eight",
 	} {
 		_, err := effects.Parse(text)

@@ -251,7 +251,8 @@ const normalDegrees = 1e6
 //
 // In a cohort its variance comes from how far the clusters disagree, by the sandwich estimate with Satterthwaite's degrees of
 // freedom (Bell & McCaffrey, 2002), so it holds even if V is wrong. With equal subjects this is Student's test. Subjects who
-// agree far better than their trials allow do so by chance, so it is never less than half the variance that the trials leave.
+// agree far better than their trials allow do so by chance, so the standard error is never less than half of what the trials leave.
+// A higher floor would often bind where subjects are truly alike, and make the test stricter than it says.
 //
 // For one subject it is the wider of those for independent trials and for runs of like trials.
 func (h *hierarchy) contrast(weights []float64) contrast {
@@ -275,7 +276,7 @@ func (h *hierarchy) contrast(weights []float64) contrast {
 	}
 	if expected > negligible*floats.Dot(weights, direction.RawMatrix().Data) {
 		squares += matrix.Product(h.covariance, pulls, h.covariance, pulls).Trace()
-		return contrast{value, math.Sqrt(max(sandwich, independent/2)), max(expected*expected/squares, 1), math.Sqrt(independent)}
+		return contrast{value, math.Sqrt(max(sandwich, independent/4)), max(expected*expected/squares, 1), math.Sqrt(independent)}
 	}
 	c := contrast{value, math.Sqrt(independent), normalDegrees, math.Sqrt(independent)}
 	withRuns := contrast{value, math.Sqrt(longRun), float64(max(h.subjects[0].pieces[0].Degrees, 1)), c.ofTrials}

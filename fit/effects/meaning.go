@@ -121,13 +121,16 @@ func (c *cohort) compared(varied regressor) (comparison Comparison, words string
 		return WithinSubjects, "within the one subject"
 	case paired == len(c.subjects):
 		comparison, words = WithinSubjects, "within subjects"
+		if len(varied) == 1 && varied[0].level != "" {
+			words += fmt.Sprintf(" (each of the %d had both)", paired)
+		}
 	case paired == 0:
 		comparison, words = BetweenSubjects, "between subjects"
 	default:
 		comparison, words = PartlyWithin, fmt.Sprintf("within the %d of %d subjects who had both and between the rest", paired, len(c.subjects))
 	}
 	if c.groups != nil {
-		words += fmt.Sprintf(" (in %d independent groups, by %s)", len(c.clusters), strings.Join(Names(Formula{Groups: c.groups}), " and "))
+		words += fmt.Sprintf(", in %d independent groups by %s", len(c.clusters), strings.Join(Names(Formula{Groups: c.groups}), " and "))
 	}
 	return comparison, words
 }

@@ -1,6 +1,7 @@
 package effects_test
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"math"
@@ -38,13 +39,14 @@ func regress(t *testing.T, formula string, scale effects.Scale, subject any, tri
 	if err != nil {
 		t.Fatal(err)
 	}
-	frame, err := effects.NewFrame(fmt.Sprint(subject), len(trials), effects.Variables(f), func(name string) (cells []string) {
+	cells := func(name string) (cells []string) {
 		for _, trial := range trials {
 			cells = append(cells, trial.columns[name])
 		}
 		return cells
-	})
-	if err != nil {
+	}
+	frame, err := effects.NewFrame(fmt.Sprint(subject), len(trials), effects.Variables(f), cells)
+	if err := cmp.Or(err, frame.ReadGroups([]effects.Formula{f}, cells)); err != nil {
 		t.Fatal(err)
 	}
 	design, err := effects.NewDesign(f, frame)
@@ -122,7 +124,7 @@ func TestCoefficientsAreThoseThatMadeTheData(t *testing.T) {
 		}
 		evidence = append(evidence, regress(t, "y ~ dose * line + age + clock", effects.Identity, s, trials))
 	}
-	want := map[string]float64{"dose[high]": 2, "dose[low]": 1, "line[wt]": 5, "age": 0.3, "clock": 0.01, "dose[high]:line[wt]": -1, "dose[low]:line[wt]": 0}
+	want := map[string]float64{"dose[high]": 2, "dose[low]": 1, "line[wt]": 5, "age": 0.3, "clock": 0.01, "clock[between]": 0.01, "dose[high]:line[wt]": -1, "dose[low]:line[wt]": 0}
 	result := pool(t, evidence...)
 	for _, e := range result.Effects {
 		testassert.Near(t, e.Term, e.Estimate, want[e.Term], 1e-4)

@@ -67,9 +67,15 @@ func (d Design) Regress(q Quantity, observations []Observation) Evidence {
 	}
 	covariance := matrix.Inverse(information)
 	e.SetErrors(matrix.Product(scores, covariance))
-	e.Information = information.RawMatrix().Data
+	// Subjects are weighed as if the terms did nothing. Otherwise one whose slope is by chance steep would count for more.
+	for i, o := range observed {
+		floats.ScaleTo(weighted.RawRowView(i), o.Exposure*q.Scale.Derivative(total.Amount/total.Exposure), d.Weights.RawRowView(i))
+	}
+	e.Information = matrix.Product(d.Weights.T(), weighted).RawMatrix().Data
 	if q.Scale != Identity {
 		e.Covariance = covariance.RawMatrix().Data // which a count of 0 has too, though its residuals show nothing
+	} else if q.Most == 1 { // a share, whose error is at least that of half an event
+		floats.AddScaled(e.Covariance, 0.5, matrix.Product(covariance, covariance).RawMatrix().Data)
 	}
 	return e
 }

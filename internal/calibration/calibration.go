@@ -18,6 +18,46 @@ import (
 
 var cohorts = flag.Int("cohorts", 0, "simulate this many cohorts in each test of calibration, in place of a quick few")
 
+// draw simulates so many cohorts, or as many as the flag says, each from a seed of its own.
+func draw[T any](t *testing.T, n int, simulate func(rng *rand.Rand) (T, error)) []T {
+	t.Helper()
+	if *cohorts > 0 {
+		n = *cohorts
+	}
+	if n == 0 {
+		t.Skip("slow; give -cohorts")
+	}
+	results := make([]T, n)
+	if err := parallel.For(t.Context(), n, func(i int) (err error) {
+		results[i], err = simulate(random.New(1, t.Name(), i))
+		return err
+	}); err != nil {
+		t.Fatal(err)
+	}
+	return results
+}
+
+// Null simulates 400 cohorts with no effect, or as many as the flag -cohorts says, and fails unless the interval excludes 0 in
+// 3% to 7% of them.
+func Null(t *testing.T, simulate func(rng *rand.Rand) (estimate.Estimate, error)) {
+	t.Helper()
+	var means, significant estimate.Sample
+	intervals := draw(t, 400, simulate)
+	for _, e := range intervals {
+		means.Add(e.Mean)
+		if e.Low <= 0 && 0 <= e.High {
+			significant.Add(0)
+		} else {
+			significant.Add(100)
+		}
+	}
+	percent := significant.Estimate().Mean
+	t.Logf("mean %.4f; significant %.2f%% of %d", means.Estimate().Mean, percent, len(intervals))
+	if percent < 3-1e-9 || percent > 7+1e-9 {
+		t.Error("that is not within 3% to 7%")
+	}
+}
+
 // Run simulates so many cohorts, or as many as the test's flag -cohorts says. Each returns an interval for each name in
 // truth. Where the truth is 0, an interval that misses it is a significant test of no effect.
 //
@@ -25,20 +65,8 @@ var cohorts = flag.Int("cohorts", 0, "simulate this many cohorts in each test of
 // a thousand; or if the estimates are clearly off by more than a tenth.
 func Run(t *testing.T, quick int, truth map[string]float64, simulate func(rng *rand.Rand) (map[string]estimate.Estimate, error)) {
 	t.Helper()
-	n := quick
-	if *cohorts > 0 {
-		n = *cohorts
-	}
-	if n == 0 {
-		t.Skip("slow; give -cohorts")
-	}
-	intervals := make([]map[string]estimate.Estimate, n)
-	if err := parallel.For(t.Context(), n, func(i int) (err error) {
-		intervals[i], err = simulate(random.New(1, t.Name(), i))
-		return err
-	}); err != nil {
-		t.Fatal(err)
-	}
+	intervals := draw(t, quick, simulate)
+	n := len(intervals)
 	least, most := distuv.Binomial{N: float64(n), P: 0.02}, distuv.Binomial{N: float64(n), P: 0.08}
 	for _, name := range slices.Sorted(maps.Keys(truth)) {
 		var means estimate.Sample

@@ -40,6 +40,8 @@ class Command:
 
         try:
             given = {name: frames.replace(name, value) for name, value in given.items()} | {"out": out}
+            if frames.factors and "factors" in flags:
+                given["factors"] = [given.get("factors", []), frames.factors]
             with _process.start(self._command_line(given, flags)) as events:
                 for event in events:
                     if event["event"] == "result":
@@ -86,6 +88,7 @@ class _Frames:
 
     def __init__(self) -> None:
         self.folder: pathlib.Path | None = None
+        self.factors: list[str] = []
 
     def replace(self, name: str, value: Any) -> object:
         """Return a value with the path of a file in place of each DataFrame."""
@@ -93,10 +96,11 @@ class _Frames:
             value = value.to_pandas()
         pandas = sys.modules.get("pandas")
         if pandas is not None and isinstance(value, pandas.DataFrame):
-            from ._write import write_csv
+            from ._write import factors, write_csv
 
             self.folder = self.folder or _scratch.new_folder("input")
             write_csv(value, self.folder / f"{name}.csv")
+            self.factors += factors(value)
             return self.folder / f"{name}.csv"
         if isinstance(value, Mapping) and any(hasattr(item, "columns") for item in value.values()):
             raise TypeError(

@@ -15,25 +15,46 @@ import pyarrow.csv
 from ._flags import is_many
 
 _MISSING = "NaN"
+_MOST_LEVELS = 1000  # far more than a formula takes, and few enough for a command line
 _HOUR = 3600 * 10**6  # in microseconds
 
 
-def write_csv(frame: pd.DataFrame, path: pathlib.Path) -> None:
-    """Write the columns, after any levels of the index that say more than the order of the rows."""
+def _columns(frame: pd.DataFrame) -> list[tuple[str, pd.Series[Any] | pd.Index[Any]]]:
+    """Return the columns by name, after any levels of the index that say more than the order of the rows."""
     names = ["_".join(filter(None, map(str, name))) if isinstance(name, tuple) else str(name) for name in frame.columns]
-    columns = [(name, _convert(frame.iloc[:, i])) for i, name in enumerate(names)]
+    columns: list[tuple[str, pd.Series[Any] | pd.Index[Any]]] = [(n, frame.iloc[:, i]) for i, n in enumerate(names)]
     index = frame.index
     if index.nlevels > 1 or index.name is not None or not pd.api.types.is_integer_dtype(index):
         for i, level in reversed(list(enumerate(index.names))):
             unnamed = "index" if index.nlevels == 1 else f"level_{i}"  # as reset_index has them
             name = unnamed if level is None else str(level)
             if name not in names:
-                columns.insert(0, (name, _convert(index.get_level_values(i))))
+                columns.insert(0, (name, index.get_level_values(i)))
+    return columns
+
+
+def write_csv(frame: pd.DataFrame, path: pathlib.Path) -> None:
+    """Write a frame, with what its index says."""
+    columns = [(name, _convert(column)) for name, column in _columns(frame)]
     if columns and all(cells.null_count for _, cells in columns):  # heed would skip a row of empty cells
         columns[0] = (columns[0][0], _text(columns[0][1]).fill_null(_MISSING))
     table = pa.Table.from_arrays([cells for _, cells in columns], names=[name for name, _ in columns])
     with path.open("wb") as file:
         pyarrow.csv.write_csv(table, file, pyarrow.csv.WriteOptions(batch_size=1 << 14))
+
+
+def factors(frame: pd.DataFrame) -> list[str]:
+    """Return what a file cannot say of the Categoricals, as values of --factors: that they have levels, and in what order."""
+    found = []
+    for name, column in _columns(frame):
+        kind = column.dtype
+        if not isinstance(kind, pd.CategoricalDtype):
+            continue
+        # Categories that pandas only sorted are left to heed, which puts 2mg before 10mg.
+        chosen = (kind.ordered or not kind.categories.is_monotonic_increasing) and len(kind.categories) <= _MOST_LEVELS
+        levels = _text(_convert(kind.categories)).to_pylist() if chosen else []
+        found.append(",".join(f"{name}={level}".replace(",", r"\,") for level in levels or [""]))
+    return found
 
 
 def _convert(column: pd.Series[Any] | pd.Index[Any]) -> pa.Array:

@@ -236,6 +236,8 @@ def fit(
         arguments=["dataset"],
         flags={
             "rivals": _Flag(switch=True),
+            "effects": _Flag(repeated=True),
+            "factors": _Flag(repeated=True),
         },
     ).run(locals())
 

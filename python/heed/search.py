@@ -573,5 +573,7 @@ def fit(
             "boxes": _Flag(choices=["corner", "centre", "center"]),
             "intervals": _Flag(switch=True),
             "rivals": _Flag(switch=True),
+            "effects": _Flag(repeated=True),
+            "factors": _Flag(repeated=True),
         },
     ).run(locals())

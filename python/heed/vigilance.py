@@ -527,6 +527,8 @@ def describe(
         flags={
             "response_from": _Flag(choices=["trial", "onset"]),
             "row_per": _Flag(choices=["trial", "stimulus"]),
+            "effects": _Flag(repeated=True),
+            "factors": _Flag(repeated=True),
         },
     ).run(locals())
 
@@ -757,6 +759,8 @@ def fit(
             "model": _Flag(choices=["heed", "constant_rates", "timing_only", "always_attending", "leaky_accumulator", "diffusion", "glm_hmm"]),
             "intervals": _Flag(switch=True),
             "rivals": _Flag(switch=True),
+            "effects": _Flag(repeated=True),
+            "factors": _Flag(repeated=True),
             "attention_table": _Flag(choices=["auto", "yes", "no"]),
             "reward_timing": _Flag(choices=["onset", "trial", "flat"]),
             "schedule": _Flag(choices=["exponential", "truncated", "uniform", "listed"]),

@@ -37,6 +37,9 @@ func (s *sheet) noteSubjectColumn(found map[string]*table.Column) {
 		return
 	}
 	i := slices.IndexFunc(s.file.Header, func(name string) bool { return subjectNames.MatchString(table.Key(name)) })
+	if i < 0 {
+		i = slices.Index(s.file.Header, "level_0") // the keys of tables that pandas joined
+	}
 	if i < 0 || slices.ContainsFunc(roles, func(role string) bool { return found[role] != nil && found[role].Index == i }) {
 		return
 	}

@@ -14,13 +14,16 @@ import (
 
 // effectsFlag is embedded by every command that estimates effects.
 type effectsFlag struct {
-	Effects []string `group:"Effects:" placeholder:"'NAME ~ TERMS'" help:"Estimate how a statistic or parameter depends on columns joined by +, : and *, or on time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects are not independent. Give it once for each."`
-	Factors []string `group:"Effects:" placeholder:"COLUMN=A,B" help:"Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are compared with the first."`
+	Effects []string `group:"Effects:" sep:"none" placeholder:"'NAME ~ TERMS'" help:"Estimate how a statistic or parameter depends on columns joined by +, : and *, or on time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects are not independent. Give it once for each."`
+	Factors []string `group:"Effects:" sep:"none" placeholder:"COLUMN=A,B" help:"Take a column's values as levels, in this order, as in drug=vehicle,low,high. The others are compared with the first."`
 }
 
-// texts returns the formulas. A list is cut at every comma, so a piece with no tilde belongs to the formula before it.
+// commaParted cuts a flag's values at their commas. kong would take a piece such as -5 for a flag.
+func commaParted(values []string) []string { return kong.SplitEscaped(strings.Join(values, ","), ',') }
+
+// texts returns the formulas. A piece with no tilde belongs to the formula before it.
 func (f effectsFlag) texts() (texts []string) {
-	for _, piece := range f.Effects {
+	for _, piece := range commaParted(f.Effects) {
 		if texts != nil && !strings.Contains(piece, "~") {
 			texts[len(texts)-1] += "," + piece
 		} else {
@@ -33,7 +36,7 @@ func (f effectsFlag) texts() (texts []string) {
 // orders returns the levels of --factors by the [table.Key] of their column, and of any part that --columns gives it.
 func (f effectsFlag) orders(out *Output) (map[string][]string, error) {
 	orders, key := map[string][]string{}, ""
-	for i, piece := range f.Factors {
+	for i, piece := range commaParted(f.Factors) {
 		if column, level, found := strings.Cut(piece, "="); found {
 			key, piece = table.Key(column), level
 		} else if i == 0 {
