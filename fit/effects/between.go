@@ -48,6 +48,33 @@ func (c *cohort) splitNumbers() (between []Term) {
 	return tidy(terms[len(c.formula.Terms):])
 }
 
+// setUnpairedApart keeps the effects of a factor within subjects, if most subjects had several of its levels. Those who had only
+// one, as by missing a session, get an intercept for that level, which is not reported.
+func (c *cohort) setUnpairedApart(v Variable) {
+	levels := c.frame.columns[v].levels
+	if levels == nil || 2*c.count(func(s *subject) bool { return s.varies(v) }) <= len(c.subjects) {
+		return
+	}
+	only, byRow := Variable{Name: v.Name, Factor: true, Between: true}, slices.Clone(c.frame.columns[v].numbers)
+	for _, s := range c.subjects {
+		if s.varies(v) {
+			floats.AddConst(float64(len(levels)), byRow[s.first:][:len(s.points)]) // to no level
+		} else {
+			s.means[only.String()] = s.points[0][v.String()]
+		}
+	}
+	c.frame.columns[only] = column{numbers: byRow, levels: levels}
+	fixed := c.fixed // which is only appended to
+	for _, level := range levels {
+		fixed.add(regressor{{Variable: only, level: level}}, c.frame)
+	}
+	if !slices.ContainsFunc(c.clusters, func(k *cluster) bool {
+		return slices.ContainsFunc(k.subjects, func(s *subject) bool { return s.varies(v) }) && c.isLone(k, fixed)
+	}) {
+		c.fixed, c.paired = fixed, append(c.paired, v)
+	}
+}
+
 // spanOf returns the average of the subjects' spans of a number, and each subject's mean.
 func (c *cohort) spanOf(v Variable) (usual Span, means []float64) {
 	var lows, highs []float64

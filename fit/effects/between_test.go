@@ -68,7 +68,7 @@ func TestMainEffectsAreAtTheMeansAndSaySo(t *testing.T) {
 	for _, formula := range []string{"y ~ drug * pupil", "y ~ drug + drug:pupil"} {
 		e := pool(t, cohortOf(t, formula, 3, trials)...).Effects[0]
 		testassert.Near(t, formula, e.Estimate, 0.1, 1e-9)
-		if want := "y with drug = b minus that with drug = a, within subjects (each of the 3 had both), at the mean pupil (3000)"; e.Meaning != want {
+		if want := "y with drug = b minus that with drug = a, within subjects (3 of the 3 had both), at the mean pupil (3000)"; e.Meaning != want {
 			t.Errorf("%s gives %q, want %q", formula, e.Meaning, want)
 		}
 	}
@@ -92,6 +92,21 @@ func TestCagesGiveStudentsTestOfTheirMeans(t *testing.T) {
 		if err := effects.Check(cohortOf(t, "y ~ diet + "+groups, 20, trials)); !input.IsError(err) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s gave %v, want %q", groups, err, want)
 		}
+	}
+}
+
+// The expected values are those of the paired t.test in R, on Student's ten patients.
+func TestSubjectsWhoMissedASessionLeaveAPairedTest(t *testing.T) {
+	e := pool(t, cohortOf(t, "y ~ drug", 14, func(s int) []trial {
+		if s >= 10 {
+			return around(float64(s), "drug", []string{"b", "a"}[s/13])
+		}
+		return append(around(sleep[0][s], "drug", "a"), around(sleep[1][s], "drug", "b")...)
+	})...).Effects
+	testassert.Near(t, "low", e[0].Low, 0.7001142, 1e-6)
+	testassert.Near(t, "high", e[0].High, 2.4598858, 1e-6)
+	if len(e) != 1 || !strings.HasSuffix(e[0].Meaning, ", within subjects (10 of the 14 had both)") {
+		t.Errorf("the effects are %+v", e)
 	}
 }
 

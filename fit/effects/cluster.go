@@ -85,14 +85,17 @@ func (k *cluster) in(b basis) *mat.Dense {
 	return mat.NewDense(len(data)/len(b.vectors), len(b.vectors), data)
 }
 
-// loneCluster returns one of several clusters on which some effect wholly rests, or nil.
+// isLone reports whether some effect wholly rests on one cluster of several. The basis is orthonormal, so a singular value of 1
+// is a direction that no other cluster has.
+func (c *cohort) isLone(k *cluster, fixed basis) bool {
+	var svd mat.SVD
+	return len(c.clusters) > 1 && svd.Factorize(k.in(fixed), mat.SVDNone) && svd.Values(nil)[0] >= 1-negligible
+}
+
+// loneCluster returns the first that is lone, or nil.
 func (c *cohort) loneCluster(fixed basis) *cluster {
-	for _, k := range c.clusters {
-		// The basis is orthonormal, so a singular value of 1 is a direction that no other cluster has.
-		var svd mat.SVD
-		if len(c.clusters) > 1 && svd.Factorize(k.in(fixed), mat.SVDNone) && svd.Values(nil)[0] >= 1-negligible {
-			return k
-		}
+	if i := slices.IndexFunc(c.clusters, func(k *cluster) bool { return c.isLone(k, fixed) }); i >= 0 {
+		return c.clusters[i]
 	}
 	return nil
 }

@@ -22,7 +22,9 @@ type cohort struct {
 	frame         Frame           // a row for each point, subject by subject
 	spans         map[string]Span // of each number, averaged over subjects
 	within        Term            // the variables that vary within subjects
+	paired        Term            // the factors among those whose effects owe nothing to differences between subjects
 	fixed, random basis
+	coefficients  []regressor // those of the terms, with which the fixed basis begins
 }
 
 // A subject is the evidence of one animal or person, which may have come in several independent pieces.
@@ -185,6 +187,12 @@ func (c *cohort) codeFixed() (err error) {
 			c.omitted = append(c.omitted, term)
 		} else {
 			c.terms, c.fixed = terms, fixed
+		}
+	}
+	c.coefficients = c.fixed.regressors
+	for _, v := range c.within {
+		if c.asked() {
+			c.setUnpairedApart(v)
 		}
 	}
 	return nil

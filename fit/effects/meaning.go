@@ -15,7 +15,7 @@ type Comparison string
 const (
 	WithinSubjects  Comparison = "within"
 	BetweenSubjects Comparison = "between"
-	// PartlyWithin is for a factor of which only some subjects had both levels.
+	// PartlyWithin is for a factor of which a few subjects had both levels, and most only one.
 	PartlyWithin Comparison = "both"
 )
 
@@ -111,23 +111,23 @@ func (c *cohort) moderators(coefficient, varied regressor) (moderators regressor
 
 // compared finds whether some parts vary together within subjects, and says so.
 func (c *cohort) compared(varied regressor) (comparison Comparison, words string) {
-	paired := c.count(func(s *subject) bool {
+	hadBoth := c.count(func(s *subject) bool {
 		return !slices.ContainsFunc(varied, func(p part) bool {
 			return !slices.Contains(c.within, p.Variable) || p.level != "" && !(s.had(p.String(), p.level) && s.had(p.String(), p.reference))
 		})
 	})
+	unpaired := slices.ContainsFunc(varied, func(p part) bool { return p.level != "" && !slices.Contains(c.paired, p.Variable) })
 	switch {
 	case len(c.subjects) == 1:
 		return WithinSubjects, "within the one subject"
-	case paired == len(c.subjects):
-		comparison, words = WithinSubjects, "within subjects"
-		if len(varied) == 1 && varied[0].level != "" {
-			words += fmt.Sprintf(" (each of the %d had both)", paired)
-		}
-	case paired == 0:
+	case hadBoth == 0:
 		comparison, words = BetweenSubjects, "between subjects"
+	case unpaired:
+		comparison, words = PartlyWithin, fmt.Sprintf("both between and within subjects (%d of the %d had both)", hadBoth, len(c.subjects))
+	case len(varied) == 1 && varied[0].level != "":
+		comparison, words = WithinSubjects, fmt.Sprintf("within subjects (%d of the %d had both)", hadBoth, len(c.subjects))
 	default:
-		comparison, words = PartlyWithin, fmt.Sprintf("within the %d of %d subjects who had both and between the rest", paired, len(c.subjects))
+		comparison, words = WithinSubjects, "within subjects"
 	}
 	if c.groups != nil {
 		words += fmt.Sprintf(", in %d independent groups by %s", len(c.clusters), strings.Join(Names(Formula{Groups: c.groups}), " and "))

@@ -95,7 +95,7 @@ func PoolWhatCan(evidence []Evidence) (results []Result) {
 
 func (r Result) effects() (effects []Effect) {
 	fixed := &r.model.fixed
-	for k := 1; k < len(fixed.regressors); k++ {
+	for k := 1; k < len(r.model.coefficients); k++ {
 		unit := make([]float64, len(fixed.regressors))
 		unit[k] = 1
 		c := r.model.contrast(fixed.coordinates(unit))
