@@ -14,6 +14,7 @@ const (
 
 	// Only a laboratory's trials end in these ways.
 	Incorrect Outcome = "incorrect" // a response in the window, but the wrong one, such as a poke at another hole
+	Cut       Outcome = "cut"       // the record stops in noise, so it is not known how the trial ended
 )
 
 // An Episode is a trial in progress: the world's hidden state beside what the agent knows. One Episode plays any number of

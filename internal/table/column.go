@@ -14,6 +14,7 @@ import (
 func (s *Sheet) At(index int) *Column {
 	c := &Column{Name: s.Header[index], Index: index, sheet: s, labels: map[string]string{}}
 	c.decimalMark = sync.OnceValue(c.findDecimalMark)
+	c.hasNamedNA = sync.OnceValue(c.findNamedNA)
 	c.decimalCommas = sync.OnceValue(func() bool {
 		point, comma := s.plainMarks(0, len(s.Header))
 		return comma && !point
@@ -29,6 +30,10 @@ type Column struct {
 	sheet         *Sheet
 	decimalMark   func() byte // of numbers that could be read in two ways
 	decimalCommas func() bool // whether the whole sheet is written with them
+	hasNamedNA    func() bool // whether NA is a label
+	names         bool        // see [Column.WithNames]
+
+	parts []*Column // whose labels it joins, if it is not itself in the sheet
 
 	missingWords   []string
 	missingNumbers []float64
@@ -73,6 +78,9 @@ func (c *Column) WithUnit(unit time.Duration) *Column {
 func (c *Column) Raw(row int) string {
 	if c == nil {
 		return ""
+	}
+	if c.parts != nil {
+		return c.joinedCell(row)
 	}
 	return c.sheet.cell(row, c.Index)
 }

@@ -48,7 +48,7 @@ func Label(text string) string {
 }
 
 // Label returns a cell as a [Label], or "" if it is missing or a spreadsheet's error. The words none and null count as
-// labels, since conditions and genotypes are so called. The result does not keep the sheet in memory.
+// labels, since conditions and genotypes are so called, and so may NA. The result does not keep the sheet in memory.
 func (c *Column) Label(row int) string {
 	if c == nil {
 		return ""
@@ -60,12 +60,12 @@ func (c *Column) Label(row int) string {
 	label, known := c.labels[cell]
 	if !known {
 		label = c.Text(row)
-		if strings.EqualFold(cell, "none") || strings.EqualFold(cell, "null") {
+		if strings.EqualFold(cell, "none") || strings.EqualFold(cell, "null") || cell == "NA" && c.hasNamedNA() {
 			label = cell
 		} else if slices.Contains(spreadsheetErrors, cell) {
 			label = ""
 		}
-		if strings.Contains(label, ",") && commaDecimal.MatchString(label) && c.decimalCommas() {
+		if strings.Contains(label, ",") && commaDecimal.MatchString(label) && c.parts == nil && c.decimalCommas() {
 			label = strings.Replace(label, ",", ".", 1)
 		}
 		label = strings.Clone(Label(label))

@@ -45,7 +45,7 @@ func Each[T any](ctx context.Context, paths, hoped []string, use func(*Sheet) (T
 		readings[i] = reading[T]{file: found.files[i], digest: maphash.String(seed, data)}
 		return readings[i].read(data, hoped, use)
 	})
-	if err != nil {
+	if err := cmp.Or(err, lackOf(readings)); err != nil {
 		return nil, Sources{}, err
 	}
 	var (
@@ -68,17 +68,17 @@ func Each[T any](ctx context.Context, paths, hoped []string, use func(*Sheet) (T
 		}
 	}
 	if results == nil {
-		return nil, Sources{}, input.Errorf("there is no table with the expected columns among %s; name a CSV, TSV or .xlsx file", some(found.skipped))
+		return nil, Sources{}, input.Errorf("there is no table with the expected columns among %s; name a CSV, TSV or .xlsx file", Some(found.skipped))
 	}
 	if found.skipped != nil {
 		sources.Skipped = slices.Sorted(slices.Values(found.skipped))
-		sources.Warnings = append(sources.Warnings, input.Messagef("skipped %s; to read such a file as a table, give its name", some(found.skipped)))
+		sources.Warnings = append(sources.Warnings, input.Messagef("skipped %s; to read such a file as a table, give its name", Some(found.skipped)))
 	}
 	return results, sources, nil
 }
 
-// some lists the first few of some paths.
-func some(paths []string) string {
+// Some lists the first few of some paths.
+func Some(paths []string) string {
 	const most = 10
 	slices.Sort(paths)
 	if len(paths) > most {
@@ -94,6 +94,8 @@ type reading[T any] struct {
 	results  []T      // none if it proves not to be a table
 	skipped  []string // sheets, each with the reason
 	warnings []input.Message
+	keys     []string // of the headings of its tables
+	lack     error    // if it should be a table, and lacks a column
 }
 
 func (r *reading[T]) read(data string, hoped []string, use func(*Sheet) (T, error)) error {
@@ -113,7 +115,7 @@ func (r *reading[T]) read(data string, hoped []string, use func(*Sheet) (T, erro
 	var kept []*Sheet
 	for _, s := range sheets {
 		result, err := r.try(s, len(sheets) > 1, hoped, use)
-		if errors.Is(err, errNoColumn) {
+		if lacksColumn(err) {
 			skipped = append(skipped, fmt.Sprintf("%q, which lacks a column that is needed (it has %.100s)", s.Tab, s.names()))
 			if s == bestOf(sheets) {
 				lack = err
@@ -123,10 +125,11 @@ func (r *reading[T]) read(data string, hoped []string, use func(*Sheet) (T, erro
 			return err
 		}
 		r.results, kept, r.warnings = append(r.results, result), append(kept, s), append(r.warnings, s.warnings...)
+		r.keys = append(r.keys, s.keys...)
 	}
 	r.skipped = skipped
 	if kept == nil && !r.doubtful {
-		return lack
+		r.lack = lack
 	}
 	if len(kept) == 1 && len(sheets) > 1 { // it is the file's only table after all, and so goes by the file's name
 		r.results[0], err = r.try(kept[0], false, hoped, use)
@@ -146,7 +149,7 @@ func (r *reading[T]) try(s *Sheet, several bool, hoped []string, use func(*Sheet
 	if flaw == nil || several {
 		result, err = use(s)
 	}
-	if errors.Is(err, errNoColumn) {
+	if lacksColumn(err) {
 		return result, err
 	}
 	return result, cmp.Or(flaw, err)

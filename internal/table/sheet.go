@@ -1,7 +1,6 @@
 package table
 
 import (
-	"errors"
 	"slices"
 	"strings"
 	"unicode"
@@ -50,6 +49,10 @@ func isVisible(b byte) bool { return ' ' < b && b <= '~' }
 
 func (s *Sheet) cell(row, column int) string {
 	return cellAt(s.text, s.bounds[row*(len(s.Header)+1)+column:])
+}
+
+func (s *Sheet) isQuoted(row, column int) bool {
+	return s.bounds[row*(len(s.Header)+1)+column]&quoted != 0
 }
 
 // Len returns the number of rows. They are indexed from 0.
@@ -145,15 +148,4 @@ func (s *Sheet) Column(name string) *Column {
 		return s.At(found[0])
 	}
 	return nil
-}
-
-// errNoColumn tells a sheet of notes or summaries from a table with a fault.
-var errNoColumn = errors.New("has no column")
-
-// Require is [Sheet.Column] for a column that must be there. The error ends with mend, a format that says what to do.
-func (s *Sheet) Require(name, mend string, args ...any) (*Column, error) {
-	if c := s.Column(name); c != nil {
-		return c, nil
-	}
-	return nil, input.Errorf("%s %w %q (it has %s); %v", s.Name, errNoColumn, name, s.names(), input.Messagef(mend, args...))
 }

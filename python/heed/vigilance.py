@@ -437,6 +437,7 @@ def describe(
     missing: Several[str | float] | None = None,
     time_unit: Pairs | None = None,
     response_from: Literal["trial", "onset"] | None = None,
+    false_starts_from: str | None = None,
     no_go: Pairs | None = None,
     row_per: Literal["trial", "stimulus"] | None = None,
     name_pattern: str | None = None,
@@ -475,7 +476,8 @@ def describe(
         How far past the signal's end a hit may come. Default: "120ms".
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
-        block and condition. onset= says that there is no column for the wait.
+        block and condition. onset= says that there is no column for the wait; subject=group+mouse
+        joins two columns; response=a|b takes whichever a file has.
     outcomes
         Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
@@ -484,6 +486,9 @@ def describe(
         Unit of the times (s, ms), or of each column, as in onset=ms,response=s. Default: "s".
     response_from
         What responses are timed from (trial, onset). Default: "trial".
+    false_starts_from
+        What a negative reaction time is counted from: onset (so long before the signal) or trial
+        (minus the time since the wait began, as in PEBL).
     no_go
         The rows whose onset is that of a no-go stimulus or a sham signal.
     row_per
@@ -541,6 +546,7 @@ def fit(
     missing: Several[str | float] | None = None,
     time_unit: Pairs | None = None,
     response_from: Literal["trial", "onset"] | None = None,
+    false_starts_from: str | None = None,
     no_go: Pairs | None = None,
     row_per: Literal["trial", "stimulus"] | None = None,
     name_pattern: str | None = None,
@@ -611,7 +617,8 @@ def fit(
         Trial tables (CSV, TSV or .xlsx), or folders of them.
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
-        block and condition. onset= says that there is no column for the wait.
+        block and condition. onset= says that there is no column for the wait; subject=group+mouse
+        joins two columns; response=a|b takes whichever a file has.
     outcomes
         Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
@@ -620,6 +627,9 @@ def fit(
         Unit of the times (s, ms), or of each column, as in onset=ms,response=s. Default: "s".
     response_from
         What responses are timed from (trial, onset). Default: "trial".
+    false_starts_from
+        What a negative reaction time is counted from: onset (so long before the signal) or trial
+        (minus the time since the wait began, as in PEBL).
     no_go
         The rows whose onset is that of a no-go stimulus or a sham signal.
     row_per
@@ -826,6 +836,7 @@ def recover(
     missing: Several[str | float] | None = None,
     time_unit: Pairs | None = None,
     response_from: Literal["trial", "onset"] | None = None,
+    false_starts_from: str | None = None,
     no_go: Pairs | None = None,
     row_per: Literal["trial", "stimulus"] | None = None,
     name_pattern: str | None = None,
@@ -954,7 +965,8 @@ def recover(
         Time between two trials.
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
-        block and condition. onset= says that there is no column for the wait.
+        block and condition. onset= says that there is no column for the wait; subject=group+mouse
+        joins two columns; response=a|b takes whichever a file has.
     outcomes
         Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
@@ -963,6 +975,9 @@ def recover(
         Unit of the times (s, ms), or of each column, as in onset=ms,response=s. Default: "s".
     response_from
         What responses are timed from (trial, onset). Default: "trial".
+    false_starts_from
+        What a negative reaction time is counted from: onset (so long before the signal) or trial
+        (minus the time since the wait began, as in PEBL).
     no_go
         The rows whose onset is that of a no-go stimulus or a sham signal.
     row_per

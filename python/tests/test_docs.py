@@ -47,13 +47,21 @@ def write_nwb():
         io.write(nwb)
 
 
-def write_bpod():
+def write_bpod(protocol="plain"):
     """Write the structure that Bpod's AddTrialEvents builds. Each trial opens with a pause of 1 s."""
     trials = []
     for i, (onset, lick, end) in enumerate(session()):
         signal = [np.nan, np.nan] if np.isnan(onset) else [1 + onset, 1 + end]
         states = {"Pause": [0, 1], "Noise": [1, 1 + np.fmin(onset, end)], "Signal": signal}
         licks = [0.5] * (i % 4 == 0) + ([] if lick is None else [1 + lick, 1.15 + lick][: 1 + i % 2])
+        if protocol == "short signal" and not np.isnan(onset):
+            states |= {"Signal": [1 + onset, 1.1 + onset], "Response": [1.1 + onset, 1 + end]}
+        if protocol == "restarts":
+            states |= {"Pause": [0, 0.2], "Noise": [[0.2, 0.7], [0.7, 1], states["Noise"]]}
+            licks = sorted([0.7, 1, *(time for time in licks if time > 1)])
+        if protocol == "aborts" and i % 6 == 0:
+            unvisited = dict.fromkeys(["Noise", "Signal"], (np.nan, np.nan))
+            trials.append({"States": {"Pause": [0, 0.5]} | unvisited, "Events": {"Port1In": [0.5]}})
         trials.append({"States": states, "Events": {"Tup": [1.0]} | ({"Port1In": licks} if licks else {})})
     savemat("session.mat", {"SessionData": {"nTrials": len(trials), "RawEvents": {"Trial": np.array(trials, object)}}})
 
@@ -70,6 +78,14 @@ def test_from_a_rigs_file_to_a_fit(recipe, write):
     assert len(fitted) == 60
     assert np.isfinite(fitted.log_likelihood).all()
     assert set(fitted.file) == {"tables.csv"}
+
+
+@pytest.mark.parametrize("protocol", ["short signal", "restarts", "aborts"])
+def test_the_bpod_recipe_follows_other_protocols(protocol):
+    write_bpod(protocol)
+    (row,) = run(examples("nwb-and-bpod.md")[1])["described"].tables["summary"].itertuples()
+    assert (row.hits, row.misses, row.false_alarms, row.correct_rejections) == (30, 10, 10, 10)
+    assert row.reaction_time == pytest.approx(0.6)
 
 
 def test_the_python_page():

@@ -169,7 +169,6 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 		if r.is(late) {
 			c.LateResponses++
 		}
-		c.Choices = c.Choices || r.outcome == incorrect
 		t := r.trial(run)
 		t.afterExcluded = i > 0 && s[i-1].excludedBy > 0 && !r.RowPerStimulus
 		if r.RowPerStimulus {
@@ -192,6 +191,7 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 				waiting = r
 			}
 		}
+		c.NoGo, c.Choices = c.NoGo || t.NoGo, c.Choices || r.outcome == incorrect
 		trials = append(trials, t)
 	}
 	return trials, nil
@@ -212,7 +212,7 @@ func (r *record) trial(run *Run) Trial {
 	case r.outcome == falseAlarm: // in a table with no wait
 	case t.NoGo:
 		t.Noise += r.Window.Close.Seconds()
-	case r.outcome == correctRejection:
+	case r.outcome == correctRejection, r.outcome == cut:
 		t.Noise = r.duration
 	case !math.IsNaN(r.strength):
 		t.Strength = r.strength

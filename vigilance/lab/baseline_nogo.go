@@ -23,7 +23,7 @@ func newNoGoBaseline(s Selection) *noGoBaseline {
 	b := &noGoBaseline{Selection: s}
 	var onsets []float64
 	for _, t := range s.All {
-		if _, counts := b.answered(t); counts {
+		if _, counts := b.window.noGoAnswer(t); counts {
 			onsets = append(onsets, t.NoGoOnset)
 		}
 	}
@@ -37,17 +37,17 @@ func newNoGoBaseline(s Selection) *noGoBaseline {
 		size++
 	}
 	for _, t := range s.All {
-		if responded, counts := b.answered(t); counts {
+		if responded, counts := b.window.noGoAnswer(t); counts {
 			b.strata[b.nearest(t.NoGoOnset)].add(oneTrial(responded))
 		}
 	}
 	return b
 }
 
-// answered counts the no-go stimuli whose window opened before any response. A signal that was answered sooner is no signal either.
-func (b *noGoBaseline) answered(t *Trial) (responded, counts bool) {
+// noGoAnswer counts the no-go stimuli whose window opened before any response. A signal that was answered sooner is no signal either.
+func (w window) noGoAnswer(t *Trial) (responded, counts bool) {
 	responded = t.Outcome == vigilance.FalseAlarm
-	return responded, t.NoGo && (!responded || ticks(t.Response) >= ticks(t.NoGoOnset+b.window.open))
+	return responded, t.NoGo && (!responded || ticks(t.Response) >= ticks(t.NoGoOnset+w.open))
 }
 
 // nearest returns the stratum that is nearest to an onset.
@@ -82,7 +82,7 @@ func (b *noGoBaseline) match(wanted Band) (comparison, bool) {
 		if k, compared := stratumOf(t); compared {
 			return c.signals.contribution(wanted.hit(t)), (b.strata[k].value() - c.chance) / c.signals.of
 		}
-		if responded, counts := b.answered(t); counts {
+		if responded, counts := b.window.noGoAnswer(t); counts {
 			k := b.nearest(t.NoGoOnset)
 			return 0, signals[k] / c.signals.of * b.strata[k].contribution(oneTrial(responded))
 		}

@@ -110,7 +110,8 @@ func (in *reader) readLabels(r *record, row int) (err error) {
 		}
 		names[i] = column.Label(row)
 		if names[i] == "" && err == nil {
-			err = column.Errorf(row, "the %s is missing; fill it in, or leave such rows out with %v", labelRoles[i], in.alsoExcluding(column.Name, ""))
+			err = column.Errorf(row, "the %s is missing, or has a name such as NA that also means so; fill it in or rename it, or leave such rows out with %v",
+				labelRoles[i], in.alsoExcluding(column.Name, ""))
 		}
 	}
 	r.labels = in.last.labels
@@ -164,7 +165,7 @@ func (in *reader) readTimes(r *record, licks *[]float64) error {
 		return err
 	}
 	r.duration = math.NaN()
-	if in.duration != nil && (r.outcome == correctRejection || !r.hasOnset() && !r.hasResponse()) {
+	if in.duration != nil && (r.outcome == correctRejection || r.outcome == cut || !r.hasOnset() && !r.hasResponse()) {
 		r.duration, err = in.duration.Float(row)
 		r.duration /= in.perSecond("duration")
 	}
@@ -254,6 +255,13 @@ func (in *reader) pickResponse(r *record, licks []float64) error {
 	r.response = math.NaN()
 	for _, lick := range licks {
 		at := lick/in.responseScale + origin
+		if lick < 0 && in.FalseStartsFrom == FromTrialStart && !in.noWait {
+			at = -lick / in.responseScale
+			if at > r.onset+jitter {
+				return in.response.Errorf(row, "this false start would come after its signal; check %v, or if %s is a code for none, use %v", falseStartsSetting, text(lick), in.alsoMissing(text(lick)))
+			}
+			at = min(at, r.onset)
+		}
 		tooSoon := in.Window.Open > 0 && at > r.onset-sameInstant && at < r.onset+in.Window.Open.Seconds()-rounding
 		beforeTrial := at < -jitter && (in.FromOnset || in.start != nil) && len(licks) > 1
 		if r.is(listed) && (tooSoon || beforeTrial) {

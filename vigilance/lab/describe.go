@@ -44,6 +44,13 @@ type Description struct {
 	// The measures of the five-choice task. Accuracy is hits / (hits + incorrect), and exists only in a task that has both.
 	Incorrect int               `json:"incorrect"`
 	Accuracy  estimate.Estimate `json:"accuracy"`
+
+	// The no-go stimuli and sham signals whose window opened before any response, and the responses to them.
+	NoGoTrials    int `json:"no_go_trials"`
+	NoGoResponses int `json:"no_go_responses"`
+
+	// Cut counts the trials whose record stops in noise. They are among the Trials, and in no other count.
+	Cut int `json:"cut"`
 }
 
 // Describe returns the statistics of some trials, in the order they were run, in which a response counted for so many seconds
@@ -64,7 +71,13 @@ func (s Selection) Describe() Description {
 		}
 	}
 	var totals [ratios]ratio
+	var noGo ratio
+	cut := 0.0
 	for _, t := range s.All {
+		if responded, counts := s.window.noGoAnswer(t); counts {
+			noGo.add(oneTrial(responded))
+		}
+		cut += indicator(t.Outcome == vigilance.Cut)
 		for k, m := range measures(t) {
 			totals[k].add(m)
 		}
@@ -89,32 +102,17 @@ func (s Selection) Describe() Description {
 	signals := s.detection(s.baseline(), anyStrength)
 	d := Description{
 		Trials: s.Len(), Hits: signals.Hits, Incorrect: signals.Incorrect, Misses: signals.Misses, FalseAlarms: int(totals[falseAlarms].sum),
+		NoGoTrials: int(noGo.of), NoGoResponses: int(noGo.sum), Cut: int(cut),
 		HitRate: share(hits), MissRate: share(misses), FalseAlarmRate: share(falseAlarms), Accuracy: estimate.None(),
 		ReactionTime: signals.ReactionTime, MedianReactionTime: s.medianReactionTime(), ResponseSpeed: mean(speeds), LapseRate: share(lapses),
 		NoiseHazard: rate(inNoise), SignalHazard: rate(inSignal),
 		DetectionChance: signals.DetectionChance, FalseAlarmChance: signals.FalseAlarmChance, DPrime: signals.DPrime, ComparedSignals: signals.ComparedSignals,
 	}
-	d.CorrectRejections = d.Trials - signals.size() - d.FalseAlarms
+	d.CorrectRejections = d.Trials - signals.size() - d.FalseAlarms - d.Cut
 	if s.choices {
 		d.Accuracy = share(accuracy)
 	}
 	return d
-}
-
-// lapseOf returns what a trial adds to the share of signals that were lapses.
-func (w window) lapseOf(t *Trial) ratio {
-	if !t.Signalled() {
-		return ratio{}
-	}
-	return oneTrial(!(t.Response-t.Noise < w.lapse-rounding))
-}
-
-// speedOf returns what a trial adds to the mean of 1 / time. A hit that jitter puts at or before its onset has no speed.
-func (window) speedOf(t *Trial) ratio {
-	if time := t.Response - t.Noise; t.Outcome == vigilance.Hit && time > rounding {
-		return ratio{1 / time, 1}
-	}
-	return ratio{}
 }
 
 // accuracyOf returns what a trial adds to the share of answers that were right.
@@ -123,16 +121,6 @@ func (window) accuracyOf(t *Trial) ratio {
 		return ratio{}
 	}
 	return oneTrial(t.Outcome == vigilance.Hit)
-}
-
-func (s Selection) medianReactionTime() estimate.Estimate {
-	times := make([]float64, 0, s.Len())
-	for _, t := range s.All {
-		if t.Outcome == vigilance.Hit {
-			times = append(times, t.Response-t.Noise)
-		}
-	}
-	return estimate.Median(times)
 }
 
 // A ratio is a sum for so many trials or seconds, such as of hits or of responses.

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"errors"
 	"maps"
 	"regexp"
 	"slices"
@@ -24,7 +25,8 @@ type Format struct {
 
 	// Columns maps heed's names (onset, response, outcome, duration, subject, session, block, condition, trial, start,
 	// strength) to the lab's. An empty name says that no column plays the part. A table with no onset has no wait: each
-	// row had a signal, from which its response is timed.
+	// row had a signal, from which its response is timed. "rt|RT_ms" is whichever of those columns a table has, and a
+	// label may join several, as "genotype+mouse" does for groups that each number their subjects from 1.
 	Columns map[string]string
 	// Outcomes maps heed's outcomes to the lab's codes. Several codes for one outcome are separated by "|".
 	Outcomes map[string]string
@@ -37,7 +39,10 @@ type Format struct {
 	// FromOnset says that responses are timed from the onset. Otherwise they are on the onset's clock, and FromStart
 	// says that this is certain, however much they look like reaction times.
 	FromOnset, FromStart bool
-	CatchLength          time.Duration // of a trial with no signal, where the table does not say
+	// FalseStartsFrom says what a negative response is counted from, where the others are timed from the onset. The
+	// zero value is [FromSignal], but is refused for a table in the layout of a program that does otherwise.
+	FalseStartsFrom Origin
+	CatchLength     time.Duration // of a trial with no signal, where the table does not say
 
 	// NoGo picks the rows whose onset is that of a no-go stimulus or a sham signal.
 	NoGo []Match
@@ -53,24 +58,34 @@ type Format struct {
 	Terms []string
 }
 
+// An Origin is what a negative reaction time is counted from.
+type Origin string
+
+// The origins of a false start.
+const (
+	FromSignal     Origin = "onset" // it came so long before the signal was due
+	FromTrialStart Origin = "trial" // it came so long after the wait began, as PEBL logs it
+)
+
 // The settings that messages name most often.
 var (
-	signalSetting    = input.Field("Format.Signal")
-	windowSetting    = input.Field("Format.Window")
-	columnsSetting   = input.Field("Format.Columns")
-	outcomesSetting  = input.Field("Format.Outcomes")
-	missingSetting   = input.Field("Format.Missing")
-	fromOnsetSetting = input.Field("Format.FromOnset")
-	noGoSetting      = input.Field("Format.NoGo")
-	patternSetting   = input.Field("Format.NamePattern")
-	excludeSetting   = input.Field("Filter.Matches")
+	signalSetting      = input.Field("Format.Signal")
+	windowSetting      = input.Field("Format.Window")
+	columnsSetting     = input.Field("Format.Columns")
+	outcomesSetting    = input.Field("Format.Outcomes")
+	missingSetting     = input.Field("Format.Missing")
+	fromOnsetSetting   = input.Field("Format.FromOnset")
+	falseStartsSetting = input.Field("Format.FalseStartsFrom")
+	noGoSetting        = input.Field("Format.NoGo")
+	patternSetting     = input.Field("Format.NamePattern")
+	excludeSetting     = input.Field("Filter.Matches")
 )
 
 var (
 	timeRoles  = []string{"onset", "response", "duration", "start"}
 	labelRoles = []string{"subject", "session", "block", "condition"}
 	roles      = slices.Concat(timeRoles, []string{"outcome", "trial", "strength"}, labelRoles)
-	outcomes   = []vigilance.Outcome{vigilance.Hit, vigilance.Miss, vigilance.FalseAlarm, vigilance.CorrectRejection, vigilance.Incorrect}
+	outcomes   = []vigilance.Outcome{vigilance.Hit, vigilance.Miss, vigilance.FalseAlarm, vigilance.CorrectRejection, vigilance.Incorrect, vigilance.Cut}
 )
 
 // A dialect is a Format that has been checked and made ready for use.
@@ -101,6 +116,12 @@ func newDialect(f Format, excluded []Match) (*dialect, error) {
 	if d.Window.Open < 0 || d.Window.Close <= d.Window.Open || d.windowStated && d.Window.Close > MaxSeconds*time.Second {
 		return nil, input.Errorf("%v is %v; it must open at or after the onset and close later, within %d s, as in %v",
 			windowSetting, d.Window, MaxSeconds, windowSetting.To("150ms,750ms"))
+	}
+	if from := f.FalseStartsFrom; from != "" && from != FromSignal && from != FromTrialStart {
+		return nil, input.Errorf("%v is %q; give %s or %s", falseStartsSetting, from, FromSignal, FromTrialStart)
+	}
+	if f.FalseStartsFrom != "" && !f.FromOnset {
+		return nil, input.Errorf("%v is about responses that are timed from the signal; add %v, or leave it out", falseStartsSetting, fromOnsetSetting.To(true))
 	}
 	for _, code := range f.Missing {
 		d.allTimes = d.allTimes || strings.EqualFold(code, "none")
@@ -193,6 +214,20 @@ func (d *dialect) alsoColumn(role, name string) input.Setting {
 	return columnsSetting.To(strings.Join(append(pairs, role+"="+name), ","))
 }
 
+// explainLack words the error for a column that only some of the files have.
+func (d *dialect) explainLack(err error) error {
+	lack, lacks := errors.AsType[*table.NoColumnError](err)
+	if !lacks || lack.Files == nil {
+		return err
+	}
+	role := slices.IndexFunc(roles, func(role string) bool { return cmp.Or(d.columns[role], role) == lack.Column })
+	if role < 0 || lack.Names == nil {
+		return input.Errorf("the column %q is in other files, but not in %s; rename it there, or leave those files out", lack.Column, table.Some(lack.Files))
+	}
+	return input.Errorf("the column %q is in other files, but not in %s; if only its heading differs there, use %v",
+		lack.Column, table.Some(lack.Files), d.alsoColumn(roles[role], lack.Either()))
+}
+
 // alsoExcluding returns the setting that leaves out more rows, and keeps the other exclusions.
 func (d *dialect) alsoExcluding(column, value string) input.Setting {
 	var rules []string
@@ -227,7 +262,7 @@ var outcomeWords = map[string]vigilance.Outcome{
 	"miss": vigilance.Miss, "omission": vigilance.Miss,
 	"falsealarm": vigilance.FalseAlarm, "fa": vigilance.FalseAlarm, "premature": vigilance.FalseAlarm,
 	"correctrejection": vigilance.CorrectRejection, "cr": vigilance.CorrectRejection,
-	"incorrect": vigilance.Incorrect,
+	"incorrect": vigilance.Incorrect, "cut": vigilance.Cut,
 }
 
 // outcomeNamed reads a word for an outcome, in any letter case and spacing.

@@ -63,7 +63,7 @@ func (s *sheet) matcher(match Match, setting input.Setting) (matcher, *table.Col
 		picks = func(int) bool { return same }
 	} else {
 		var err error
-		column, err = s.file.Require(cmp.Or(s.columns[match.Column], match.Column), "check %v", setting)
+		column, err = s.file.RequireLabels(cmp.Or(s.columns[match.Column], match.Column), "check %v", setting)
 		if err != nil {
 			// Not wrapped, or the sheet would be taken for notes and skipped.
 			return nil, nil, input.Errorf("%v", input.MessageOf(err))

@@ -5,23 +5,13 @@ import (
 	"github.com/heed-models/heed/fit/effects"
 )
 
-// Means are the main statistics of a typical subject, from the hierarchical model of package effects, on the scales that
-// formulas use. One subject's are that subject's own.
-type Means struct {
-	HitRate, FalseAlarmRate, ReactionTime, DPrime estimate.Estimate
+// Typical returns a typical subject's value of one of the [Statistics], given how to find it in a description of each subject.
+// It comes from the hierarchical model of package effects, on the scale that formulas use. One subject's is that subject's own.
+func Typical(subjects []Description, name string, statistic func(Description) estimate.Estimate) estimate.Estimate {
+	return overSubjects(subjects, name, statistic)
 }
 
-// MeansOf returns the means of one description for each subject.
-func MeansOf(subjects []Description) Means {
-	return Means{
-		HitRate:        overSubjects(subjects, "hit_rate", func(d Description) estimate.Estimate { return d.HitRate }),
-		FalseAlarmRate: overSubjects(subjects, "false_alarm_rate", func(d Description) estimate.Estimate { return d.FalseAlarmRate }),
-		ReactionTime:   overSubjects(subjects, "reaction_time", func(d Description) estimate.Estimate { return d.ReactionTime }),
-		DPrime:         overSubjects(subjects, "d_prime", func(d Description) estimate.Estimate { return d.DPrime }),
-	}
-}
-
-// DetectionMeans are like [Means], for signals of one strength.
+// DetectionMeans are the [Typical] values for signals of one strength.
 type DetectionMeans struct {
 	DetectionChance, ReactionTime, DPrime estimate.Estimate
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/table"
+	"github.com/heed-models/heed/vigilance"
 )
 
 // A Cohort is the trials in a set of files.
@@ -18,10 +19,12 @@ type Cohort struct {
 	// LateResponses counts the misses and correct rejections that had a response after the trial's end. They stand as
 	// trials without one.
 	LateResponses int
+	Cut           int // trials whose record stops in noise
 	// Lapse is the reaction time from which a signal counts as a lapse. It is for the caller to set; 0 means [DefaultLapse].
 	Lapse time.Duration
 
 	Window   Window          // as stated, or else from 0 to the signal's length
+	NoGo     bool            // whether any trial had a no-go stimulus or a sham signal
 	NoWait   bool            // whether the tables lack the wait for the signal
 	Choices  bool            // whether any response was incorrect, so that the task offered a choice
 	Parts    []Part          // which column played which part
@@ -53,6 +56,17 @@ func (c *Cohort) Trials() (n int) {
 	return n
 }
 
+func (c *Cohort) count(test func(*Trial) bool) (n int) {
+	for _, s := range c.Subjects {
+		for i := range s.Trials {
+			if test(&s.Trials[i]) {
+				n++
+			}
+		}
+	}
+	return n
+}
+
 // maxConditions is the most conditions that a cohort may have.
 const maxConditions = 100
 
@@ -74,7 +88,7 @@ func Read(ctx context.Context, paths []string, format Format, filter Filter) (*C
 	}
 	sources, found, err := table.Each(ctx, paths, d.hoped(), func(s *table.Sheet) (*source, error) { return d.read(ctx, s) })
 	if err != nil {
-		return nil, err
+		return nil, d.explainLack(err)
 	}
 	c := &Cohort{Files: found.Files, Window: d.Window, NoWait: d.noWait, Warnings: found.Warnings}
 	for _, file := range found.Skipped {
@@ -115,6 +129,7 @@ func (c *Cohort) gather(ctx context.Context, sources []*source, filter Filter) e
 		}
 	}
 	c.warnOfUnnamed(sources)
+	c.warnOfOutcomes(sources)
 	c.warnOfUnmatched(sources, excludeSetting, d.excluded, func(s *source) []matchResult { return s.excludedResults })
 	c.warnOfUnmatched(sources, noGoSetting, d.NoGo, func(s *source) []matchResult { return s.noGoResults })
 	if err := ctx.Err(); err != nil {
@@ -127,6 +142,10 @@ func (c *Cohort) gather(ctx context.Context, sources []*source, filter Filter) e
 	if len(c.Subjects) == 0 {
 		return input.Errorf("the exclusions leave no trials; loosen them")
 	}
+	if d.RowPerStimulus {
+		c.markCut(d.CatchLength)
+	}
+	c.Cut = c.count(func(t *Trial) bool { return t.Outcome == vigilance.Cut })
 	if n := len(c.Conditions()); n > maxConditions {
 		return input.Errorf("the tables have %d conditions, and the limit is %d; name a coarser column with %v",
 			n, maxConditions, d.alsoColumn("condition", "NAME"))

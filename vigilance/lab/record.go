@@ -32,6 +32,9 @@ type source struct {
 	otherSubjects   string
 	severalSubjects bool // whether it names more than one
 
+	foundOutcomes  bool   // whether its column of outcomes was found without being named
+	unusedOutcomes string // a column that seems to hold outcomes, and plays no part
+
 	excludedResults, noGoResults []matchResult // one for each Match
 }
 
@@ -73,10 +76,14 @@ const (
 	falseAlarm
 	correctRejection
 	incorrect
+	cut
 )
 
 // answers reports whether an outcome is a response to a signal.
 func (v verdict) answers() bool { return v == hit || v == incorrect }
+
+// silent reports whether an outcome has no response.
+func (v verdict) silent() bool { return v == miss || v == correctRejection || v == cut }
 
 func (v verdict) signalled() bool { return v.answers() || v == miss }
 

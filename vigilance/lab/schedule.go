@@ -14,6 +14,9 @@ import (
 func (s Subject) CheckSchedule(task vigilance.Task) error {
 	// Data must be off by this factor and by this many standard errors: a truncated exponential is near enough.
 	const factor, errors = 1.5, 4
+	if len(s.Trials) > 0 && !s.Trials[0].waited() {
+		return nil
+	}
 	model, err := vigilance.NewModel(task)
 	if err != nil {
 		return err

@@ -2,6 +2,7 @@ package lab
 
 import (
 	"cmp"
+	"fmt"
 	"math"
 	"time"
 
@@ -39,7 +40,7 @@ func (r *record) score() error {
 	case r.noWait && stated == falseAlarm && !r.is(noGo): // its time says nothing, for the signal's is not known
 	case !r.hasResponse() && (stated.answers() || stated == falseAlarm):
 		return r.place("response").Errorf("the outcome %s needs the time of the response; fill it in, or check %v", stated.outcome(), outcomesSetting)
-	case stated == miss, stated == correctRejection, !r.hasResponse():
+	case stated.silent(), !r.hasResponse():
 		err = r.scoreSilence()
 	case stated == falseAlarm && !r.is(noGo):
 		r.outcome, err = falseAlarm, r.checkFalseAlarm()
@@ -54,39 +55,37 @@ func (r *record) score() error {
 
 // checkRange refuses a time that no trial can hold. Whole columns in the wrong unit or on the wrong clock have been ruled out.
 func (r *record) checkRange() error {
-	for _, t := range []struct {
-		role              string
-		seconds, earliest float64
-	}{{"onset", r.onset, -rounding}, {"response", r.response, -jitter}, {"duration", r.duration, 0}} {
-		if r.noWait && !looksLikeCode(r.written(t.role)) {
-			t.earliest = -MaxSeconds // a false start
-		}
-		if !(t.seconds < t.earliest || t.seconds > MaxSeconds) {
-			continue
-		}
-		x, at := r.written(t.role), r.place(t.role)
-		code := r.alsoMissing(text(x))
-		switch {
-		case looksLikeCode(x):
-			return at.Errorf("%s cannot be a time in this trial; if it is a code for none, use %v", text(x), code)
-		case t.seconds > MaxSeconds && r.units[t.role] == time.Second:
-			return at.Errorf("%g s is longer than any trial (the limit is %d s); if times are in milliseconds, use %v, or if this is a code for none, %v",
-				t.seconds, MaxSeconds, input.Field("Format.Unit").To("ms"), code)
-		case t.seconds > MaxSeconds:
-			return at.Errorf("%g s is longer than any trial (the limit is %d s); if it is a code for none, use %v, or if times are on the session's clock, %v",
-				t.seconds, MaxSeconds, code, r.alsoColumn("start", "NAME"))
-		case t.role == "response" && r.FromOnset:
-			return at.Errorf("the response is before the trial began; check %v, or if this is a code for none, use %v", fromOnsetSetting, code)
-		case t.role == "response":
-			return at.Errorf("%s is before the trial began; if responses are timed from the signal, add %v, or if this is a code for none, %v",
-				text(x), fromOnsetSetting.To(true), code)
-		case t.role == "onset" && r.column("start") != "":
-			return at.Errorf("%s is before the trial began; if onsets are timed from the start of the trial already, use %v", text(x), r.alsoColumn("start", ""))
-		default:
-			return at.Errorf("%s is before the trial began; if this is a code for none, use %v", text(x), code)
-		}
+	earliest := -jitter
+	if r.noWait && r.response < 0 && !looksLikeCode(r.written("response")) {
+		earliest = -MaxSeconds // a false start
+	}
+	switch {
+	case r.onset < -rounding || r.onset > MaxSeconds:
+		return r.impossible("onset", r.onset)
+	case r.response < earliest || r.response > MaxSeconds:
+		return r.impossible("response", r.response)
+	case r.duration < 0 || r.duration > MaxSeconds:
+		return r.impossible("duration", r.duration)
 	}
 	return nil
+}
+
+func (r *record) impossible(role string, seconds float64) error {
+	cell := text(r.written(role))
+	problem, mend := cell+" is before the trial began", input.Messagef("if it is a code for none, use %v", r.alsoMissing(cell))
+	if seconds > 0 {
+		problem = fmt.Sprintf("%s %s is longer than any trial (the limit is %d s)", cell, unitName(r.units[role]), MaxSeconds)
+	}
+	switch {
+	case looksLikeCode(r.written(role)):
+	case seconds > 0 && r.units[role] == time.Second:
+		mend = input.Messagef("if times are in milliseconds, use %v; %v", input.Field("Format.Unit").To("ms"), mend)
+	case seconds < 0 && role == "response":
+		mend = input.Messagef("%v; %v", r.otherOrigin(), mend)
+	case seconds < 0 && r.column("start") != "":
+		mend = input.Messagef("if onsets are timed from the start of the trial already, use %v", r.alsoColumn("start", ""))
+	}
+	return r.place(role).Errorf("%s; %v", problem, mend)
 }
 
 // scoreResponse sets a response against the window. The table calls it a hit, or a false alarm to a no-go stimulus, or
@@ -149,7 +148,7 @@ func (r *record) scoreSilence() error {
 		if err := r.findDuration(); err != nil {
 			return err
 		}
-		r.outcome, end = correctRejection, r.duration
+		r.outcome, end = cmp.Or(r.outcome, correctRejection), r.duration
 	}
 	if !r.hasResponse() {
 		return nil

@@ -1,9 +1,6 @@
 package lab
 
 import (
-	"cmp"
-	"time"
-
 	"github.com/heed-models/heed/vigilance"
 )
 
@@ -16,9 +13,6 @@ type Selection struct {
 	noGo    bool // whether the subject had no-go stimuli, in these trials or in others
 	choices bool // whether a response could be incorrect
 }
-
-// DefaultLapse is the usual limit in the psychomotor vigilance task.
-const DefaultLapse = 500 * time.Millisecond
 
 // A window is a [Window] in seconds, with the reaction time from which a signal is a lapse.
 type window struct{ open, close, lapse float64 }
@@ -40,7 +34,7 @@ func Select(trials []Trial, w Window) Selection {
 // Select returns a selection of all the trials of one of the cohort's subjects, with the cohort's window and limit for lapses.
 func (c *Cohort) Select(trials []Trial) Selection {
 	s := Select(trials, c.Window)
-	s.window.lapse, s.choices = cmp.Or(c.Lapse, DefaultLapse).Seconds(), c.Choices
+	s.window.lapse, s.choices = c.LapseLimit().Seconds(), c.Choices
 	return s
 }
 

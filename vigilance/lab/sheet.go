@@ -31,7 +31,7 @@ type sheet struct {
 func (d *dialect) hoped() (names []string) {
 	for _, role := range roles {
 		if name, mapped := d.columns[role]; !mapped || name != "" {
-			names = append(names, cmp.Or(name, role))
+			names = append(names, table.Headings(cmp.Or(name, role))...)
 		}
 	}
 	return names
@@ -41,7 +41,7 @@ func (d *dialect) hoped() (names []string) {
 func (d *dialect) read(ctx context.Context, file *table.Sheet) (*source, error) {
 	s := &sheet{source: &source{dialect: d, name: file.Name}, file: file}
 	readRecords := func() error { return s.readRecords(ctx) }
-	for _, step := range []func() error{s.recognise, s.findMatches, s.findColumns, s.checkEveryRowIsATrial, readRecords, s.checkClock, s.readExtras} {
+	for _, step := range []func() error{s.recognise, s.findMatches, s.findColumns, s.checkEveryRowIsATrial, readRecords, s.checkClock, s.findOutcomes, s.readExtras} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -78,7 +78,7 @@ func (s *sheet) findColumns() (err error) {
 		s.start, found["start"] = nil, nil
 	}
 	for i, role := range labelRoles {
-		s.labelColumns[i], s.fixedLabels[i] = found[role], s.inName[role]
+		s.labelColumns[i], s.fixedLabels[i] = found[role].WithNames(), s.inName[role]
 	}
 	s.fixedLabels[1] = cmp.Or(s.fixedLabels[1], s.file.ShortName)
 	s.noteSubjectColumn(found)
@@ -88,12 +88,29 @@ func (s *sheet) findColumns() (err error) {
 	switch {
 	case s.outcome == nil && len(s.Outcomes) > 0:
 		return input.Errorf("%s has no outcome column for %v to decode; name it with %v", s.name, outcomesSetting, s.alsoColumn("outcome", "NAME"))
+	case s.isFromPEBL():
+		return input.Errorf("%s has negative times in PEBL's layout, where a false start is minus the time since the wait began; if that is so here, add %v, "+
+			"and if a negative time is how long before the signal the response came, %v", s.name, falseStartsSetting.To(FromTrialStart), falseStartsSetting.To(FromSignal))
 	case s.RowPerStimulus && s.trial == nil:
 		return input.Errorf("%s has a row for each stimulus, and no column that numbers their trials; name it with %v", s.name, s.alsoColumn("trial", "NAME"))
 	case s.RowPerStimulus && s.outcome == nil && len(s.NoGo) == 0:
 		return input.Errorf("%s has a row for each stimulus; say which of them are not signals with %v", s.name, noGoSetting.To("COLUMN=VALUE"))
 	}
 	return nil
+}
+
+// isFromPEBL reports whether a table has the columns of PEBL's psychomotor vigilance task, and false starts that the format
+// does not explain. Their times cannot show what they are counted from.
+func (s *sheet) isFromPEBL() bool {
+	if s.FalseStartsFrom != "" || !s.FromOnset || s.noWait || table.Key(s.onset.Name) != "isi" || s.file.Column("sub") == nil || s.file.Column("type") == nil {
+		return false
+	}
+	for row := range s.file.Len() {
+		if x, _ := s.response.Float(row); x < 0 && !looksLikeCode(x) && !s.isExcluded(row) {
+			return true
+		}
+	}
+	return false
 }
 
 // trialNumbers matches the [table.Key] of the usual names for a trial's number, PsychoPy's and jsPsych's among them.
@@ -104,7 +121,13 @@ var trialNumbers = regexp.MustCompile(`^trial(n|no|nr|num|number|count|idx|index
 func (s *sheet) find(role string) (*table.Column, error) {
 	name, mapped := s.columns[role]
 	if role == "onset" && !s.noWait || role == "response" || name != "" {
-		return s.file.Require(cmp.Or(name, role), "say which is which, as in %v", columnsSetting.To("onset=NAME,response=NAME,outcome=NAME,condition=NAME"))
+		require, mend := s.file.Require, input.Messagef("say which is which, as in %v", columnsSetting.To("onset=NAME,response=NAME,outcome=NAME,condition=NAME"))
+		if slices.Contains(labelRoles, role) {
+			require = s.file.RequireLabels
+		} else if role == "onset" && !mapped {
+			mend = input.Messagef("%v, or if no column holds the wait for the signal, %v", mend, columnsSetting.To("onset=,response="+cmp.Or(s.columns["response"], "NAME")))
+		}
+		return require(cmp.Or(name, role), "%v", mend)
 	}
 	column := s.file.Column(role)
 	if i := slices.IndexFunc(s.file.Header, func(h string) bool { return trialNumbers.MatchString(table.Key(h)) }); role == "trial" && column == nil && i >= 0 {

@@ -38,7 +38,7 @@ type Trial struct {
 	// ended before then would not be in the table, so only the noise from From to Noise was observed.
 	From float64
 	// Noise is when the noise ended: at the onset if a signal came, at the response on a false alarm, and with the
-	// trial on a correct rejection. A no-go stimulus counts as noise, until its response window closes.
+	// trial, or its record, on a correct rejection or a cut trial. A no-go stimulus counts as noise, until its response window closes.
 	Noise     float64
 	Response  float64 // NaN if there was none
 	NoGoOnset float64

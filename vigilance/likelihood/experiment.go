@@ -103,13 +103,14 @@ type cell struct {
 	strength  int // of that signal, as an index
 	end       int // the step of the response, or else the trial's last
 	responded bool
+	cut       bool // whether the record stops here, in noise
 
 	signal int      // where the onset and strength are in the Signals of the condition's table
 	causes *[]cause // of a false alarm that may have come before the window opened; nil otherwise
 }
 
 func (m *Model) cellOf(t lab.Trial) cell {
-	c := cell{end: lab.Steps(t.Noise, m.step), responded: t.Responded()}
+	c := cell{end: lab.Steps(t.Noise, m.step), responded: t.Responded(), cut: t.Outcome == vigilance.Cut}
 	// A task rounds its times to the nearest step and a trial's are rounded up, which must not rule the trial out.
 	nearest, before := int(math.Round(t.Noise/m.step)), m.task.Transition(max(c.end-1, 1))
 	switch {
@@ -139,6 +140,8 @@ func (c cell) outcome() vigilance.Outcome {
 		return vigilance.Miss
 	case c.responded:
 		return vigilance.FalseAlarm
+	case c.cut:
+		return vigilance.Cut
 	}
 	return vigilance.CorrectRejection
 }

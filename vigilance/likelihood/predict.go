@@ -29,7 +29,7 @@ type Prediction struct {
 const AllSubjects = -1
 
 // The curves among the statistics, which are predicted for all subjects together. The single numbers are hit_rate,
-// false_alarm_rate, miss_rate and reaction_time.
+// false_alarm_rate, miss_rate and reaction_time. An incorrect response counts as a hit, as it does in the likelihood.
 const (
 	RespondedInNoise  = "responded_in_noise"  // chance of a response by X seconds of noise (Kaplan-Meier)
 	RespondedInSignal = "responded_in_signal" // the same by X seconds into a signal

@@ -51,12 +51,12 @@ func (configFile) BeforeResolve(parsed *kong.Context, at *kong.Path) error {
 	return nil
 }
 
-// allowedKeys returns the flags that a command's file may set. One file serves an experiment, so describe passes over
-// what only the fit beside it uses.
+// allowedKeys returns the flags that a command's file may set. One file serves an experiment, so describe and the fit
+// beside it each pass over what only the other uses.
 func allowedKeys(parsed *kong.Context) []*kong.Flag {
 	flags, command := parsed.Flags(), parsed.Selected()
 	for _, sibling := range command.Parent.Children {
-		if command.Name == "describe" && sibling.Name == "fit" {
+		if command.Name == "describe" && sibling.Name == "fit" || command.Name == "fit" && sibling.Name == "describe" {
 			flags = slices.Concat(flags, sibling.Flags)
 		}
 	}

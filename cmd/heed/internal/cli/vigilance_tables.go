@@ -14,14 +14,15 @@ import (
 
 // tableFlags say how a lab's trial tables are written, and which trials to leave out. A command embeds them.
 type tableFlags struct {
-	Columns      map[string]string `group:"Tables:" mapsep:"," placeholder:"onset=NAME,..." help:"Your names for onset, response, outcome, duration, start, trial, strength, subject, session, block and condition. onset= says that there is no column for the wait."`
-	Outcomes     map[string]string `group:"Tables:" mapsep:"," placeholder:"hit=0,..." help:"Your codes for hit, miss, false_alarm, correct_rejection and incorrect."`
-	Missing      string            `group:"Tables:" placeholder:"CODE,..." help:"Numbers and words that stand for no time, such as -1 or inf."`
-	TimeUnit     string            `group:"Tables:" default:"s" help:"Unit of the times (s, ms), or of each column, as in onset=ms,response=s."`
-	ResponseFrom string            `group:"Tables:" default:"trial" enum:"trial,onset" help:"What responses are timed from (trial, onset)."`
-	NoGo         []string          `group:"Tables:" placeholder:"COLUMN=VALUE" help:"The rows whose onset is that of a no-go stimulus or a sham signal."`
-	RowPer       string            `group:"Tables:" default:"trial" enum:"trial,stimulus" help:"What a row is (trial, stimulus)."`
-	NamePattern  string            `group:"Tables:" placeholder:"PATTERN" help:"Take labels from each file's name, as in '{subject}_{session}'."`
+	Columns         map[string]string `group:"Tables:" mapsep:"," placeholder:"onset=NAME,..." help:"Your names for onset, response, outcome, duration, start, trial, strength, subject, session, block and condition. onset= says that there is no column for the wait; subject=group+mouse joins two columns; response=a|b takes whichever a file has."`
+	Outcomes        map[string]string `group:"Tables:" mapsep:"," placeholder:"hit=0,..." help:"Your codes for hit, miss, false_alarm, correct_rejection and incorrect."`
+	Missing         string            `group:"Tables:" placeholder:"CODE,..." help:"Numbers and words that stand for no time, such as -1 or inf."`
+	TimeUnit        string            `group:"Tables:" default:"s" help:"Unit of the times (s, ms), or of each column, as in onset=ms,response=s."`
+	ResponseFrom    string            `group:"Tables:" default:"trial" enum:"trial,onset" help:"What responses are timed from (trial, onset)."`
+	FalseStartsFrom string            `group:"Tables:" placeholder:"NAME" help:"What a negative reaction time is counted from: onset (so long before the signal) or trial (minus the time since the wait began, as in PEBL)."`
+	NoGo            []string          `group:"Tables:" placeholder:"COLUMN=VALUE" help:"The rows whose onset is that of a no-go stimulus or a sham signal."`
+	RowPer          string            `group:"Tables:" default:"trial" enum:"trial,stimulus" help:"What a row is (trial, stimulus)."`
+	NamePattern     string            `group:"Tables:" placeholder:"PATTERN" help:"Take labels from each file's name, as in '{subject}_{session}'."`
 
 	Exclude     []string `group:"Exclusions:" placeholder:"COLUMN=VALUE" help:"Leave out the rows that hold a value; join several that must all hold with &."`
 	SkipBlocks  int      `group:"Exclusions:" placeholder:"N" help:"Leave out each session's first N blocks."`
@@ -67,7 +68,7 @@ func (f *tableFlags) format(out *Output, task vigilance.Task) (format lab.Format
 	format = lab.Format{
 		Step: task.Step, Window: task.Window, Columns: f.Columns, Outcomes: f.Outcomes, CatchLength: task.Schedule.CatchLength, NamePattern: f.NamePattern,
 		FromOnset: f.ResponseFrom == "onset", FromStart: f.ResponseFrom == "trial" && out.Given("response-from"),
-		RowPerStimulus: f.RowPer == "stimulus", Units: map[string]time.Duration{},
+		FalseStartsFrom: lab.Origin(f.FalseStartsFrom), RowPerStimulus: f.RowPer == "stimulus", Units: map[string]time.Duration{},
 	}
 	if out.Given("signal") {
 		if err := task.Validate(); err != nil {

@@ -10,9 +10,7 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	presenteffects "github.com/heed-models/heed/cmd/heed/internal/present/effects"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
-	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/parallel"
-	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/vigilance/lab"
 )
 
@@ -54,7 +52,8 @@ type Description struct {
 	cohort     *lab.Cohort
 	bands      []lab.Band
 	conditions []string
-	typical    []lab.Means // for each condition
+	view       view
+	typical    []typical // for each condition
 	blocks     []Block
 }
 
@@ -77,12 +76,15 @@ func Account(c *lab.Cohort) string {
 	if c.LateResponses > 0 {
 		text += " Counted as no response: " + report.Count(c.LateResponses, "response") + " after the end of a miss or correct rejection."
 	}
+	if c.Cut > 0 {
+		text += " Cut: " + report.Count(c.Cut, "trial") + " whose rows stop before any signal or response."
+	}
 	return text
 }
 
 // Describe sums up each subject by condition, and by the strength of the signal if the tables give one. It adds any effects.
 func Describe(ctx context.Context, c *lab.Cohort, pooled presenteffects.Results) (*Description, error) {
-	d := &Description{Effects: pooled.Effects(), Reading: Read(c), pooled: pooled, cohort: c, conditions: c.Conditions(), bands: c.StrengthBands()}
+	d := &Description{Effects: pooled.Effects(), Reading: Read(c), pooled: pooled, cohort: c, view: viewOf(c), conditions: c.Conditions(), bands: c.StrengthBands()}
 	for _, s := range c.Subjects {
 		byCondition := lab.Split(c.Select(s.Trials), func(t *lab.Trial) string { return t.Condition })
 		for _, name := range d.conditions {
@@ -100,20 +102,8 @@ func Describe(ctx context.Context, c *lab.Cohort, pooled presenteffects.Results)
 	if err != nil {
 		return nil, err
 	}
-	d.blocks, d.Strengths, d.typical = d.listBlocks(), d.listStrengths(), meansOfEach(figure.Map(d.conditions, d.in))
+	d.blocks, d.Strengths, d.typical = d.listBlocks(), d.listStrengths(), typicalOfEach(figure.Map(d.conditions, d.in), d.view.after(detectionView))
 	return d, nil
-}
-
-// meansOfEach returns the typical subject of each set that has any.
-func meansOfEach(sets [][]lab.Description) []lab.Means {
-	means := make([]lab.Means, len(sets))
-	_ = parallel.For(context.Background(), len(sets), func(i int) error { // no job fails
-		if sets[i] != nil {
-			means[i] = lab.MeansOf(sets[i])
-		}
-		return nil
-	})
-	return means
 }
 
 func describeBlocks(g *Group) []Block {
@@ -141,19 +131,6 @@ func (d *Description) listBlocks() (blocks []Block) {
 	return blocks
 }
 
-// A statistic is one of those that the figures show.
-type statistic struct {
-	name, label string
-	of          func(lab.Means) estimate.Estimate
-}
-
-var statistics = []statistic{
-	{"hit_rate", "Hits (share of trials)", func(m lab.Means) estimate.Estimate { return m.HitRate }},
-	{"false_alarm_rate", "False alarms (share of trials)", func(m lab.Means) estimate.Estimate { return m.FalseAlarmRate }},
-	{"reaction_time", "Reaction time (s)", func(m lab.Means) estimate.Estimate { return m.ReactionTime }},
-	{"d_prime", "d′", func(m lab.Means) estimate.Estimate { return m.DPrime }},
-}
-
 func is(condition *string, name string) bool {
 	return condition == nil && name == "" || condition != nil && *condition == name
 }
@@ -165,36 +142,4 @@ func (d *Description) in(condition string) (descriptions []lab.Description) {
 		}
 	}
 	return descriptions
-}
-
-func (d *Description) counts() *table.Table {
-	t := table.New("", "subject", "condition", "trials", "hits", "misses", "false alarms", "correct rejections", "reaction time (s)", "d′")
-	for _, g := range d.Groups {
-		t.Add(report.Optional(g.Subject), g.Condition, g.Trials, g.Hits, g.Misses, g.FalseAlarms, g.CorrectRejections, g.ReactionTime, g.DPrime)
-	}
-	return t
-}
-
-func (d *Description) means(name string) *table.Table {
-	t := table.New(name, "condition", "subjects")
-	for _, s := range statistics {
-		t.Columns = append(t.Columns, s.name)
-	}
-	for c, condition := range d.conditions {
-		row := []any{report.Optional(condition), len(d.in(condition))}
-		for _, s := range statistics {
-			row = append(row, s.of(d.typical[c]))
-		}
-		t.Add(row...)
-	}
-	return t
-}
-
-// Summary returns the counts for a terminal or, if they would not fit on a screen, the means over subjects.
-func (d *Description) Summary() string {
-	shown := d.counts()
-	if len(d.Groups) > 24 {
-		shown = d.means("")
-	}
-	return strings.TrimSpace(Account(d.cohort)+" "+d.withoutDPrime()) + "\n\n" + strings.TrimRight(shown.String(), "\n") + d.pooled.Summary()
 }

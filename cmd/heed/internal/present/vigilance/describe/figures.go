@@ -28,14 +28,14 @@ func ConditionAxis(conditions []string) figure.Axis {
 
 func (d *Description) conditionFigure() figure.Figure {
 	var panels []figure.Panel
-	for _, s := range statistics {
+	for _, s := range d.view {
 		panel := figure.Panel{X: ConditionAxis(d.conditions), Y: figure.Axis{Label: s.label, Zero: true}}
 		lines := map[string][]float64{}
 		for _, g := range d.Groups {
 			if lines[g.Subject] == nil {
 				lines[g.Subject] = slices.Repeat([]float64{math.NaN()}, len(d.conditions))
 			}
-			lines[g.Subject][slices.IndexFunc(d.conditions, func(name string) bool { return is(g.Condition, name) })] = s.of(lab.MeansOf([]lab.Description{g.Description})).Mean
+			lines[g.Subject][slices.IndexFunc(d.conditions, func(name string) bool { return is(g.Condition, name) })] = s.of(g.Description).Mean
 		}
 		for _, subject := range d.cohort.Subjects {
 			if len(lines) > 1 {
@@ -43,7 +43,7 @@ func (d *Description) conditionFigure() figure.Figure {
 			}
 		}
 		for c, typical := range d.typical {
-			panel.Add(figure.Points{Data: figure.Estimates([]float64{float64(c)}, []estimate.Estimate{s.of(typical)}), Color: figure.Category(c)})
+			panel.Add(figure.Points{Data: figure.Estimates([]float64{float64(c)}, []estimate.Estimate{typical[s]}), Color: figure.Category(c)})
 		}
 		panels = append(panels, panel)
 	}
@@ -70,7 +70,9 @@ func (d *Description) blockSection() report.Section {
 
 func (d *Description) blockFigure(last int) (figure.Figure, *table.Table) {
 	means := table.New("block_means", "statistic", "condition", "block", "subjects", "mean")
-	at, typical := make([][][]lab.Description, len(d.conditions)), make([][]lab.Means, len(d.conditions)) // by condition and block
+	drawn := d.view[:3]
+	tabled := drawn.after(detectionView[:3])
+	at, typical := make([][][]lab.Description, len(d.conditions)), make([][]typical, len(d.conditions)) // by condition and block
 	for c, condition := range d.conditions {
 		at[c] = make([][]lab.Description, last+1)
 		for _, b := range d.blocks {
@@ -78,23 +80,25 @@ func (d *Description) blockFigure(last int) (figure.Figure, *table.Table) {
 				at[c][b.Block] = append(at[c][b.Block], b.Description)
 			}
 		}
-		typical[c] = meansOfEach(at[c])
+		typical[c] = typicalOfEach(at[c], tabled)
 	}
 	var panels []figure.Panel
-	for _, s := range statistics[:3] {
+	for _, s := range tabled {
 		panel := figure.Panel{Legend: "Condition", X: figure.Axis{Label: "Block", Whole: true}, Y: figure.Axis{Label: s.label, Zero: true}}
 		for c, condition := range d.conditions {
 			var x []float64
 			var y []estimate.Estimate
 			for block, descriptions := range at[c] {
 				if descriptions != nil {
-					x, y = append(x, float64(block)), append(y, s.of(typical[c][block]))
+					x, y = append(x, float64(block)), append(y, typical[c][block][s])
 					means.Add(s.name, report.Optional(condition), block, len(descriptions), y[len(y)-1])
 				}
 			}
 			panel.Add(figure.Points{Data: figure.Estimates(x, y), Label: condition, Color: figure.Category(c), Joined: true})
 		}
-		panels = append(panels, panel)
+		if drawn.has(s) {
+			panels = append(panels, panel)
+		}
 	}
 	return Row(panels), means
 }
@@ -116,6 +120,9 @@ func (d *Description) noiseHorizon() float64 {
 
 func (d *Description) hazardSection() report.Section {
 	bins, horizon, window := min(max(int(math.Cbrt(float64(d.Trials/len(d.Groups)))), 3), 20), d.noiseHorizon(), d.cohort.Window
+	if d.view.has(lapseRate) { // whose signal stays on far longer than any reaction takes
+		window.Close = max(min(window.Close, 2*d.cohort.LapseLimit()), min(window.Close, 2*window.Open))
+	}
 	phases := []struct {
 		name, axis string
 		seconds    float64
@@ -123,6 +130,9 @@ func (d *Description) hazardSection() report.Section {
 	}{
 		{"noise", "Time in noise (s)", horizon, func(s ...lab.Selection) lab.Hazard { return lab.NoiseHazard(horizon, bins, s...) }},
 		{"signal", "Time since the onset (s)", window.Close.Seconds(), func(s ...lab.Selection) lab.Hazard { return lab.SignalHazard(window, bins, s...) }},
+	}
+	if d.cohort.NoWait {
+		phases = phases[1:]
 	}
 	pooled := table.New("hazards", "phase", "condition", "time", "hazard")
 	each := table.New("subject_hazards", "subject", "phase", "condition", "time", "hazard")

@@ -20,7 +20,7 @@ func (d *Description) Report() report.Report {
 		Methods: d.methods(),
 		Blocks: []report.Block{
 			report.Figure{Name: "conditions", Plot: d.conditionFigure(),
-				Caption: "Behaviour in each condition, with " + interval + ". " + dPrime, Tables: []*table.Table{d.means("conditions")}},
+				Caption: "Behaviour in each condition, with " + interval + ". " + d.definitions(), Tables: []*table.Table{d.means("conditions", d.view.after(detectionView))}},
 			report.Table{Table: d.counts(), Caption: "Each subject in each condition, with 95% intervals that allow for runs of like trials."},
 			report.Data{Table: table.Of("summary", d.Groups), Caption: "The same, with rates and hazards."},
 		},
@@ -32,10 +32,23 @@ func (d *Description) Report() report.Report {
 	if d.bands != nil {
 		sections = append(sections, d.strengthSection())
 	}
-	return report.New("Behaviour in a vigilance task", Account(d.cohort), append(sections, d.blockSection(), d.hazardSection())...)
+	return report.New("Behaviour in a vigilance task", d.lead(), append(sections, d.blockSection(), d.hazardSection())...)
 }
 
-const dPrime = "d′ is how well the subject tells signal from noise, however readily it responds; 0 is chance."
+// definitions explains the statistics that the page shows, where their labels do not.
+func (d *Description) definitions() string {
+	var texts []string
+	if d.view.has(speed) {
+		texts = append(texts, "Speed is the mean of 1 / reaction time.")
+	}
+	if d.cohort.Choices {
+		texts = append(texts, "Accuracy is hits / (hits + incorrect responses).")
+	}
+	if d.hasDPrime() {
+		texts = append(texts, "d′ is how well the subject tells signal from noise, however readily it responds; 0 is chance.")
+	}
+	return sentences(texts...)
+}
 
 // firstStage says how each subject's own effects were found.
 func (d *Description) firstStage() string {
@@ -52,6 +65,9 @@ func (d *Description) firstStage() string {
 
 // withoutDPrime says why groups that had signals have no d′. It is empty if there are none.
 func (d *Description) withoutDPrime() string {
+	if !d.hasDPrime() {
+		return "With no wait in the tables, there is no d′ and no hazard in noise."
+	}
 	groups := 0
 	for _, g := range d.Groups {
 		if g.Hits+g.Misses > 0 && !g.DPrime.Exists() {
@@ -75,12 +91,22 @@ var (
 
 func (d *Description) methods() string {
 	baseline := "the Kaplan–Meier chance of a response in noise at the same times in the trial (Kaplan & Meier, 1958)"
-	if slices.ContainsFunc(d.Groups, func(g Group) bool { return g.trials.HasNoGo() }) {
+	if d.cohort.NoGo {
 		baseline = "the chance of a response to a no-go stimulus at the same time in the trial"
 	}
-	return fmt.Sprintf("Rates are shares of all trials, and reaction time is the mean over hits. A response counted from %g to %g s after the "+
-		"onset. d′ is the probit of the share of signals that were hit, less that of %s. Where only some signals could be so matched, "+
-		"their ratio of hazards was applied to all. Counts at their limits were moved by a half. A subject's intervals allow for "+
-		"dependence between successive trials, by the equal-weighted cosine estimate of variance (Lazarus et al., 2018).",
-		d.cohort.Window.Open.Seconds(), d.cohort.Window.Close.Seconds(), baseline)
+	texts := []string{fmt.Sprintf("Rates of hits, misses and false alarms are shares of all trials, and reaction time is the mean over hits. "+
+		"A response counted from %g to %g s after the onset.", d.cohort.Window.Open.Seconds(), d.cohort.Window.Close.Seconds())}
+	if d.view.has(lapseRate) {
+		texts = append(texts, fmt.Sprintf("The median and the speed, the mean of 1 / time, are over hits. The lapse rate is the share of signals "+
+			"that were not answered before %g s.", d.cohort.LapseLimit().Seconds()))
+	}
+	if d.cohort.Choices {
+		texts = append(texts, "An incorrect response counted as an answer to the signal in hazards and d′, and not as a hit.")
+	}
+	if d.hasDPrime() {
+		texts = append(texts, "d′ is the probit of the share of signals that were answered, less that of "+baseline+". Where only some signals "+
+			"could be so matched, their ratio of hazards was applied to all. Counts at their limits were moved by a half.")
+	}
+	return sentences(append(texts, "A subject's intervals allow for dependence between successive trials, by the equal-weighted cosine "+
+		"estimate of variance (Lazarus et al., 2018).")...)
 }

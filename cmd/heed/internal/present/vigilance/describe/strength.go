@@ -22,7 +22,7 @@ type Strength struct {
 func (d *Description) listStrengths() (rows []Strength) {
 	for _, g := range d.Groups {
 		for i, detection := range g.byStrength {
-			if detection.Hits+detection.Misses > 0 {
+			if detection.Hits+detection.Incorrect+detection.Misses > 0 {
 				rows = append(rows, Strength{g.Subject, g.Condition, d.bands[i].Weakest, d.bands[i].Strongest, detection})
 			}
 		}
@@ -44,7 +44,7 @@ func (d *Description) strengthSection() report.Section {
 		name, label string
 		of          func(lab.DetectionMeans) estimate.Estimate
 	}{
-		{"detection_chance", "Hits (share of signals)", func(m lab.DetectionMeans) estimate.Estimate { return m.DetectionChance }},
+		{"detection_chance", "Signals answered (share)", func(m lab.DetectionMeans) estimate.Estimate { return m.DetectionChance }},
 		{"reaction_time", "Reaction time (s)", func(m lab.DetectionMeans) estimate.Estimate { return m.ReactionTime }},
 		{"d_prime", "d′", func(m lab.DetectionMeans) estimate.Estimate { return m.DPrime }},
 	} {

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
+	"time"
 
 	"github.com/heed-models/heed/cmd/heed/internal/advice"
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -25,6 +27,12 @@ func understood(c *lab.Cohort) report.Section {
 	section.Add(report.Table{Table: parts, Caption: "The part that each column played."})
 
 	facts := report.List{fmt.Sprintf("A response from %g to %g s after the onset is a hit.", c.Window.Open.Seconds(), c.Window.Close.Seconds())}
+	if c.Choices {
+		facts[0] = strings.TrimSuffix(facts[0], ".") + ", unless the table calls it incorrect."
+	}
+	if c.NoWait {
+		facts = append(facts, "The tables give no wait, so each response is timed from its signal.")
+	}
 	for _, e := range c.Excluded {
 		facts = append(facts, fmt.Sprintf("Left out: %s, by %s.", report.Count(e.Trials, "trial"), e.Filter))
 	}
@@ -54,7 +62,7 @@ func rasterFigure(c *lab.Cohort) report.Figure {
 		for _, t := range trials {
 			shown.Add(report.Optional(s.Name), t.File, t.Row, string(t.Outcome), t.Onset(), t.Response)
 		}
-		panels = append(panels, rasterPanel(s.Name, trials, c.Window))
+		panels = append(panels, rasterPanel(s.Name, trials, c))
 	}
 	columns := min(len(panels), 3)
 	return report.Figure{
@@ -73,36 +81,55 @@ func spread(n, most int) []int {
 	return indices
 }
 
-func rasterPanel(subject string, trials []lab.Trial, window lab.Window) figure.Panel {
+func rasterPanel(subject string, trials []lab.Trial, c *lab.Cohort) figure.Panel {
+	window, axis := c.Window, "Time in the trial (s)"
+	if c.NoWait {
+		axis = "Time since the onset (s)"
+	}
+	// A signal that stays on until it is answered has a window that would dwarf the rest.
+	longest := 0.0
+	for _, t := range trials {
+		if t.Answered() {
+			longest = max(longest, t.ReactionTime())
+		}
+	}
+	if viewOf(c).has(lapseRate) {
+		window.Close = min(window.Close, max(2*c.LapseLimit(), time.Duration(longest*float64(time.Second))))
+	}
 	slices.SortStableFunc(trials, func(a, b lab.Trial) int { return cmp.Compare(a.Noise, b.Noise) })
 	noise := figure.Raster{Label: "Noise", Color: figure.Fade(figure.Grey, 0.3)}
 	signal := figure.Raster{Label: "Response window", Color: figure.Fade(figure.Sky, 0.7)}
 	noGo := figure.Raster{Label: "No-go window", Color: figure.Fade(figure.Orange, 0.5)}
 	hits := figure.Raster{Label: "Hit", Color: figure.Black, Height: 1}
 	falseAlarms := figure.Raster{Label: "False alarm", Color: figure.Vermilion, Height: 1}
+	incorrect := figure.Raster{Label: "Incorrect", Color: figure.Orange, Height: 1}
 	for i, t := range trials {
 		add := func(to *figure.Raster, from, until float64) {
 			to.Runs = append(to.Runs, figure.Run{Row: float64(i + 1), From: from, To: until})
 		}
-		add(&noise, t.From, t.Noise)
+		if !c.NoWait {
+			add(&noise, t.From, t.Noise)
+		}
 		switch {
 		case t.Signalled():
-			add(&signal, t.Onset()+window.Open.Seconds(), t.Onset()+window.Close.Seconds())
+			add(&signal, t.Noise+window.Open.Seconds(), t.Noise+window.Close.Seconds())
 		case t.NoGo:
 			add(&noGo, t.NoGoOnset+window.Open.Seconds(), t.NoGoOnset+window.Close.Seconds())
 		}
 		switch t.Outcome {
 		case vigilance.Hit:
 			add(&hits, t.Response, t.Response)
+		case vigilance.Incorrect:
+			add(&incorrect, t.Response, t.Response)
 		case vigilance.FalseAlarm:
-			add(&falseAlarms, t.Response, t.Response)
+			add(&falseAlarms, t.Noise, t.Noise)
 		}
 	}
-	panel := figure.Panel{Title: subject, X: figure.Axis{Label: "Time in the trial (s)", Zero: true}, Y: figure.Axis{Label: "Trial", Whole: true, Reverse: true}}
-	panel.Add(noise, signal)
-	if noGo.Runs != nil {
-		panel.Add(noGo)
+	panel := figure.Panel{Title: subject, X: figure.Axis{Label: axis, Zero: true}, Y: figure.Axis{Label: "Trial", Whole: true, Reverse: true}}
+	for _, marks := range []figure.Raster{noise, signal, noGo, hits, incorrect, falseAlarms} {
+		if marks.Runs != nil {
+			panel.Add(marks)
+		}
 	}
-	panel.Add(hits, falseAlarms)
 	return panel
 }

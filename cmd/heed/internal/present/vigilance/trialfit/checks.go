@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/describe"
@@ -33,7 +34,7 @@ func (f *Fit) checkSection() report.Section {
 	curves := table.New("predicted_curves", "condition", "statistic", "x", "observed", "predicted")
 	for _, p := range f.Predictions {
 		if p.Subject != likelihood.AllSubjects {
-			numbers.Add(f.Fitted[p.Subject].Subject, report.Optional(p.Condition), p.Statistic, p.Observed, p.Predicted)
+			numbers.Add(f.Fitted[p.Subject].Subject, report.Optional(p.Condition), f.named(p.Statistic), p.Observed, p.Predicted)
 		} else if !math.IsNaN(p.X) {
 			curves.Add(report.Optional(p.Condition), p.Statistic, p.X, p.Observed, p.Predicted)
 		}
@@ -54,6 +55,14 @@ func (f *Fit) checkSection() report.Section {
 	}}
 }
 
+// named spells a statistic's name or label. Where the models' hits include incorrect responses, they are answers.
+func (f *Fit) named(text string) string {
+	if f.Cohort.Choices {
+		return strings.NewReplacer("hit_rate", "answer_rate", "Hits", "Answers").Replace(text)
+	}
+	return text
+}
+
 func (f *Fit) curves(conditions []string) figure.Figure {
 	var panels []figure.Panel
 	for _, curve := range []struct{ statistic, title, x, y string }{
@@ -61,7 +70,7 @@ func (f *Fit) curves(conditions []string) figure.Figure {
 		{likelihood.RespondedInSignal, "Hits", "Time since the onset (s)", "Chance of a response by then"},
 		{likelihood.StillSilent, "Runs without a response", "Trials after one with no response", "Chance of no response"},
 	} {
-		panel := figure.Panel{Title: curve.title, Legend: "Condition", X: figure.Axis{Label: curve.x, Zero: true}, Y: figure.Axis{Label: curve.y, Zero: true}}
+		panel := figure.Panel{Title: f.named(curve.title), Legend: "Condition", X: figure.Axis{Label: curve.x, Zero: true}, Y: figure.Axis{Label: curve.y, Zero: true}}
 		for c, condition := range conditions {
 			s := f.series(curve.statistic, condition, true)
 			every := 1 + len(s.x)/30
@@ -88,7 +97,7 @@ var drawnNumbers = []struct{ name, label string }{
 func (f *Fit) numbersByCondition(conditions []string) figure.Figure {
 	var panels []figure.Panel
 	for _, statistic := range drawnNumbers {
-		panel := figure.Panel{X: describe.ConditionAxis(conditions), Y: figure.Axis{Label: statistic.label, Zero: true}}
+		panel := figure.Panel{X: describe.ConditionAxis(conditions), Y: figure.Axis{Label: f.named(statistic.label), Zero: true}}
 		for c, condition := range conditions {
 			s := f.series(statistic.name, condition, false)
 			panel.Add(
@@ -104,7 +113,7 @@ func (f *Fit) numbersByCondition(conditions []string) figure.Figure {
 func (f *Fit) numbersBySubject(conditions []string) figure.Figure {
 	var panels []figure.Panel
 	for _, statistic := range drawnNumbers {
-		panel := figure.Panel{Title: statistic.label, Legend: "Condition", X: figure.Axis{Label: "Data"}, Y: figure.Axis{Label: "Model"}}
+		panel := figure.Panel{Title: f.named(statistic.label), Legend: "Condition", X: figure.Axis{Label: "Data"}, Y: figure.Axis{Label: "Model"}}
 		panel.Add(figure.Rule{Diagonal: true})
 		for c, condition := range conditions {
 			s := f.series(statistic.name, condition, false)

@@ -86,7 +86,19 @@ func (f *Fit) lead() string {
 	if starts == len(f.Fitted) {
 		search = "Each fit had one starting point, so a better one may exist."
 	}
-	return fmt.Sprintf("%s The estimates are of %s. %s", describe.Account(f.Cohort), presentfit.Title(f.fits.Model()), search)
+	return fmt.Sprintf("%s%s The estimates are of %s. %s", describe.Account(f.Cohort), f.specialTrials(), presentfit.Title(f.fits.Model()), search)
+}
+
+// specialTrials says what the models make of outcomes that they do not have themselves.
+func (f *Fit) specialTrials() (text string) {
+	if f.Cohort.Choices {
+		text += " The models say when a response comes and not which, so they are fitted to hits and incorrect responses alike."
+	}
+	if f.Cohort.Cut > 0 {
+		text += " A cut trial counts as noise with no response, and simulated trials are cut at the same times; " +
+			"if rows were removed because of their responses, the estimates are biased."
+	}
+	return text
 }
 
 func (f *Fit) worstTable() *table.Table { return table.Of("worst_trials", f.worst) }
@@ -157,6 +169,7 @@ func (f *Fit) methods() string {
 	if f.ofAgent() || f.fits.Model() == likelihood.AlwaysAttending.Name() {
 		text += " " + f.believed()
 	}
+	text += f.specialTrials()
 	if f.Settings.Intervals {
 		text += " Intervals are from the profile likelihood."
 	}
