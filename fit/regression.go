@@ -116,7 +116,7 @@ func checkCodes[D any](subjects []Subject[D], formulas []effects.Formula, covari
 			cells = append(cells, covariates.Cells(s.Data, v.Name)...)
 		}
 		if code, count := effects.MissingCode(v, cells); count > 0 {
-			return input.Errorf("in the column %q, %d trials have %s, which is unlike its other values; if that stands for a missing one, empty those cells", v.Name, count, code)
+			return input.Errorf("the column %q has %s, which is unlike its other values, in %d of the trials; if that stands for a missing value, empty those cells", v.Name, code, count)
 		}
 	}
 	return nil

@@ -21,8 +21,8 @@ import (
 
 // A wait is a trial of the family of exponential waits.
 type wait struct {
-	condition, drug string
-	pupil, seconds  float64
+	condition, drug, cage string
+	pupil, seconds        float64
 }
 
 // waits has a rate, and a parameter that does nothing.
@@ -58,6 +58,8 @@ func (waits) Cells(data []wait, column string) (cells []string) {
 		switch column {
 		case "drug":
 			cell = w.drug
+		case "cage":
+			cell = w.cage
 		case "pupil":
 			cell = strconv.FormatFloat(w.pupil, 'g', 6, 64)
 		}
@@ -120,6 +122,32 @@ func TestAnUnknownParameterIsNotBlamedOnASubject(t *testing.T) {
 	err := study.Check(t.Context(), waitingCohort(2, 10, 0, 0, random.New(1, "waits", 0))...)
 	if !input.IsError(err) || !strings.Contains(err.Error(), "speed") || strings.Contains(err.Error(), "subject") {
 		t.Errorf("error = %v", err)
+	}
+}
+
+func TestAnUndeclaredMissingCodeIsRefused(t *testing.T) {
+	subjects := waitingCohort(3, 50, 0, 0, random.New(1, "waits", 0))
+	subjects[1].Data[7].pupil = -999
+	study := Study[[]wait]{Families: []Family[[]wait]{waits{}}, Covariates: waits{}}
+	study.Effects.Formulas = []effects.Formula{testassert.Must(effects.Parse("rate ~ pupil"))}
+	if err := study.Check(t.Context(), subjects...); !input.IsError(err) || !strings.Contains(err.Error(), `"pupil" has -999`) {
+		t.Errorf("error = %v", err)
+	}
+}
+
+func TestAFitKnowsOfCagesAndOfSubjectsMeans(t *testing.T) {
+	subjects := waitingCohort(8, 400, 0, -0.3, random.New(1, "waits", 0))
+	for s, subject := range subjects {
+		for i := range subject.Data {
+			w := &subject.Data[i]
+			w.cage, w.pupil, w.seconds = strconv.Itoa(s/2), w.pupil+float64(s), w.seconds/math.Exp(0.5*float64(s))
+		}
+	}
+	_, pooled := fitWaits(t, subjects, "rate ~ pupil + (1|cage)")
+	for i, truth := range []float64{-0.3, 0.5} {
+		if e := pooled[0].Effects[i]; truth < e.Low || truth > e.High || e.P > 0.05 || e.Degrees > 3.001 {
+			t.Errorf("got %+v, want %g from 4 cages", e, truth)
+		}
 	}
 }
 

@@ -93,6 +93,35 @@ def test_labels_come_back_as_they_went(describe, trials):
     assert summary.hits.dtype == np.int64
 
 
+@pytest.mark.parametrize(
+    ("drug", "terms"),
+    [
+        (
+            pd.Categorical(["vehicle", "low, early", "high"], ["none", "vehicle", "low, early", "high"], True),
+            "low, early|high",
+        ),
+        (pd.Categorical(["vehicle", "low", "high"], ["vehicle", "low", "high"]), "low|high"),
+        (pd.Categorical(["2mg", "10mg", "30mg"]), "10mg|30mg"),
+        (pd.Categorical([1.0, 2.0, 3.0]), "2|3"),
+        (pd.Categorical([0, -5, -10], [0, -5, -10], True), "-5|-10"),
+    ],
+)
+def test_a_categorical_is_a_factor_with_its_own_order(describe, drug, terms):
+    onset = np.linspace(1, 7, 6)
+    delays = [0.49, 0.59, 0.79, 0.51, 0.61, 0.81]
+    frame = pd.DataFrame({"onset": onset, "response": onset + delays, "drug": drug[[0, 1, 2, 0, 1, 2]]})
+    effects = describe(frame, effects="reaction_time ~ drug").tables["effects"]
+    assert list(effects.term) == [f"drug[{level}]" for level in terms.split("|")]
+    assert list(effects.estimate) == pytest.approx([0.1, 0.3])
+
+
+def test_frames_joined_under_keys_are_not_silently_one_subject(describe, trials):
+    joined = pd.concat({"m1": trials, "m2": trials + 0.25})
+    with pytest.warns(heed.HeedWarning, match='one subject.*columns={"subject": "level_0"}'):
+        describe(joined)
+    assert list(describe(joined, columns={"subject": "level_0"}).tables["summary"].subject) == ["m1", "m2"]
+
+
 def test_exclusions_match_booleans_dates_and_commas(describe, trials):
     frame = trials.assign(
         laser=[True] + [False] * 5,

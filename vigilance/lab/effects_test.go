@@ -102,22 +102,29 @@ func TestCalibrationOfEffects(t *testing.T) {
 func TestCalibrationOfOneSubjectWithRunsOfMisses(t *testing.T) {
 	calibration.Run(t, 40, map[string]float64{
 		"d_prime drug[drug]": 0, "d_prime pupil": 0, "criterion drug[drug]": 0, "detection_chance drug[drug]": 0, "reaction_time drug[drug]": 0,
+		"median_reaction_time drug[drug]": 0, "lapse_rate drug[drug]": 0, "false_alarm_chance drug[drug]": 0,
 	}, func(rng *rand.Rand) (map[string]estimate.Estimate, error) {
 		return effectsOf(t.Context(), []Subject{druggedSubject(0, 1000, 0, rng)},
-			"d_prime ~ drug + pupil", "criterion ~ drug", "detection_chance ~ drug", "reaction_time ~ drug")
+			"d_prime ~ drug + pupil", "criterion ~ drug", "detection_chance ~ drug", "reaction_time ~ drug",
+			"median_reaction_time ~ drug", "lapse_rate ~ drug", "false_alarm_chance ~ drug")
 	})
 }
 
 func TestOneSubjectsEffectIsTheDifferenceOfItsDescriptions(t *testing.T) {
 	s := druggedSubject(0, 600, 1, rand.New(rand.NewPCG(1, 2)))
-	got, err := effectsOf(t.Context(), []Subject{s}, "d_prime ~ drug", "reaction_time ~ drug", "criterion ~ drug")
+	got, err := effectsOf(t.Context(), []Subject{s}, "d_prime ~ drug", "reaction_time ~ drug", "criterion ~ drug",
+		"median_reaction_time ~ drug", "response_speed ~ drug", "lapse_rate ~ drug", "false_alarm_chance ~ drug")
 	if err != nil {
 		t.Fatal(err)
 	}
 	parts := Split(Select(s.Trials, Window{Close: time.Second}), func(t *Trial) string { return t.Extra()[0] })
 	for name, of := range map[string]func(Description) float64{
-		"d_prime":       func(d Description) float64 { return d.DPrime.Mean },
-		"reaction_time": func(d Description) float64 { return d.ReactionTime.Mean },
+		"d_prime":              func(d Description) float64 { return d.DPrime.Mean },
+		"reaction_time":        func(d Description) float64 { return d.ReactionTime.Mean },
+		"median_reaction_time": func(d Description) float64 { return d.MedianReactionTime.Mean },
+		"response_speed":       func(d Description) float64 { return d.ResponseSpeed.Mean },
+		"lapse_rate":           func(d Description) float64 { return d.LapseRate.Mean },
+		"false_alarm_chance":   func(d Description) float64 { return effects.Logit.Forward(d.FalseAlarmChance.Mean) },
 		"criterion": func(d Description) float64 {
 			return d.DPrime.Mean/2 - distuv.UnitNormal.Quantile(d.DetectionChance.Mean)
 		},
