@@ -181,12 +181,14 @@ type RecoverySummary struct {
 	Confusion  Confusion
 }
 
-// An ErrorSummary is the errors of one parameter in a [RecoverySummary].
+// An ErrorSummary is the errors of one parameter in a [RecoverySummary]. A fit that does not identify it gives no estimate, and
+// so has no error: its Value is wherever the search stopped on a plateau. Its interval counts all the same.
 type ErrorSummary struct {
-	Name      string
-	Bias      estimate.Estimate // the mean of estimate less truth
-	MeanError float64           // the mean of its absolute value
-	Coverage  Coverage
+	Name         string
+	Bias         estimate.Estimate // the mean of estimate less truth
+	MeanError    float64           // the mean of its absolute value
+	Unidentified int               // the fits that gave no estimate
+	Coverage     Coverage
 }
 
 // SummarizeRecovery takes together recoveries that share their maker.
@@ -200,11 +202,16 @@ func SummarizeRecovery(recoveries ...Recovery) RecoverySummary {
 	for _, r := range recoveries {
 		sets, maker = append(sets, r.Sets...), r.Maker
 		for _, p := range r.Parameters {
-			if errors[p.Name] == nil {
-				summary.Parameters = append(summary.Parameters, ErrorSummary{Name: p.Name})
-			}
-			errors[p.Name] = append(errors[p.Name], p.errors()...)
 			i := slices.IndexFunc(summary.Parameters, func(e ErrorSummary) bool { return e.Name == p.Name })
+			if i < 0 {
+				i, summary.Parameters = len(summary.Parameters), append(summary.Parameters, ErrorSummary{Name: p.Name})
+			}
+			for _, e := range p.Estimates {
+				if !e.Unidentified {
+					errors[p.Name] = append(errors[p.Name], e.Value-p.Truth)
+				}
+			}
+			summary.Parameters[i].Unidentified += p.Unidentified
 			summary.Parameters[i].Coverage.add(p.Coverage)
 			summary.Coverage.add(p.Coverage)
 		}

@@ -64,7 +64,10 @@ func TestOnlyThePrintedAddressOpens(t *testing.T) {
 		other.Path: http.StatusForbidden, own[:len(own)-2] + "/": http.StatusForbidden,
 	} {
 		request := testassert.Must(http.NewRequestWithContext(t.Context(), http.MethodGet, "http://"+address.Host+path, nil))
-		response := testassert.Must(http.DefaultClient.Do(request))
+		response, err := http.DefaultClient.Do(request)
+		if err != nil {
+			t.Fatal(err)
+		}
 		body := string(testassert.Must(io.ReadAll(response.Body)))
 		response.Body.Close()
 		if response.StatusCode != want || want != http.StatusOK && (strings.Contains(body, "room.png") || strings.Contains(body, own)) {

@@ -18,7 +18,7 @@ type refit struct {
 	Condition *string         `json:"condition"`
 	Name      string          `json:"name"`
 	Truth     float64         `json:"truth"`
-	Estimate  float64         `json:"estimate"`
+	Estimate  estimate.Number `json:"estimate"`
 	Low       estimate.Number `json:"low"`
 	High      estimate.Number `json:"high"`
 }
@@ -27,7 +27,7 @@ func (s Study) refits() (rows []refit) {
 	for _, r := range s.Results {
 		for _, p := range r.Recovery.Parameters {
 			for set, e := range p.Estimates {
-				rows = append(rows, refit{r.Subject, set + 1, report.Optional(p.Condition), p.Name, p.Truth, e.Value, estimate.Number(e.Low), estimate.Number(e.High)})
+				rows = append(rows, refit{r.Subject, set + 1, report.Optional(p.Condition), p.Name, p.Truth, estimate.Number(e.Point()), estimate.Number(e.Low), estimate.Number(e.High)})
 			}
 		}
 	}
@@ -36,11 +36,12 @@ func (s Study) refits() (rows []refit) {
 
 // A recovered is one parameter over all subjects, conditions and simulated data sets.
 type recovered struct {
-	Name      string            `json:"name"`
-	Bias      estimate.Estimate `json:"bias"`
-	MeanError float64           `json:"mean_absolute_error"`
-	Covered   int               `json:"covered"`
-	Intervals int               `json:"intervals"`
+	Name         string            `json:"name"`
+	Bias         estimate.Estimate `json:"bias"`
+	MeanError    estimate.Number   `json:"mean_absolute_error"`
+	Covered      int               `json:"covered"`
+	Intervals    int               `json:"intervals"`
+	Unidentified int               `json:"unidentified"`
 }
 
 func (s Study) recoverySummary() fit.RecoverySummary {
@@ -50,7 +51,7 @@ func (s Study) recoverySummary() fit.RecoverySummary {
 func (s Study) recovery() []recovered {
 	rows := []recovered{}
 	for _, p := range s.recoverySummary().Parameters {
-		rows = append(rows, recovered{p.Name, p.Bias, p.MeanError, p.Coverage.Covered, p.Coverage.Intervals})
+		rows = append(rows, recovered{p.Name, p.Bias, estimate.Number(p.MeanError), p.Coverage.Covered, p.Coverage.Intervals, p.Unidentified})
 	}
 	return rows
 }
@@ -77,7 +78,7 @@ func (s Study) recoverySection() report.Section {
 		points := figure.Points{Radius: 2}
 		for _, r := range refits {
 			if r.Name == name {
-				points.X, points.Y = append(points.X, r.Truth), append(points.Y, r.Estimate)
+				points.X, points.Y = append(points.X, r.Truth), append(points.Y, float64(r.Estimate))
 				points.YLow, points.YHigh = append(points.YLow, float64(r.Low)), append(points.YHigh, float64(r.High))
 			}
 		}
@@ -95,7 +96,8 @@ func (s Study) recoverySection() report.Section {
 		section.Add(report.Figure{Name: "recovery", Plot: figure.New(panels...), Caption: caption})
 	}
 	section.Add(
-		report.Table{Table: table.Of("recovery", s.recovery()), Caption: "Bias is the mean of recovered less true. `--recover` sets the data sets for each subject."},
+		report.Table{Table: table.Of("recovery", s.recovery()), Caption: "Bias is the mean of recovered less true. A fit that leaves a parameter " +
+			"unidentified gives an interval and no estimate. `--recover` sets the data sets for each subject."},
 		report.Data{Table: table.Of("refits", refits), Caption: "Every refitted parameter."},
 	)
 	return section
