@@ -102,14 +102,12 @@ func rasterPanel(subject string, trials []lab.Trial, c *lab.Cohort) figure.Panel
 	noGo := figure.Raster{Label: "No-go window", Color: figure.Fade(figure.Orange, 0.5)}
 	hits := figure.Raster{Label: "Hit", Color: figure.Black, Height: 1}
 	falseAlarms := figure.Raster{Label: "False alarm", Color: figure.Vermilion, Height: 1}
-	incorrect := figure.Raster{Label: "Incorrect", Color: figure.Orange, Height: 1}
+	incorrect := figure.Raster{Label: "Incorrect", Color: figure.Purple, Height: 1}
 	for i, t := range trials {
 		add := func(to *figure.Raster, from, until float64) {
 			to.Runs = append(to.Runs, figure.Run{Row: float64(i + 1), From: from, To: until})
 		}
-		if !c.NoWait {
-			add(&noise, t.From, t.Noise)
-		}
+		add(&noise, t.From, t.Noise)
 		switch {
 		case t.Signalled():
 			add(&signal, t.Noise+window.Open.Seconds(), t.Noise+window.Close.Seconds())
@@ -126,10 +124,15 @@ func rasterPanel(subject string, trials []lab.Trial, c *lab.Cohort) figure.Panel
 		}
 	}
 	panel := figure.Panel{Title: subject, X: figure.Axis{Label: axis, Zero: true}, Y: figure.Axis{Label: "Trial", Whole: true, Reverse: true}}
-	for _, marks := range []figure.Raster{noise, signal, noGo, hits, incorrect, falseAlarms} {
-		if marks.Runs != nil {
+	addIf := func(inTask bool, marks figure.Raster) { // the panels share a legend only if they have the same marks
+		if inTask {
 			panel.Add(marks)
 		}
 	}
+	addIf(!c.NoWait, noise)
+	panel.Add(signal)
+	addIf(c.NoGo, noGo)
+	panel.Add(hits, falseAlarms)
+	addIf(c.Choices, incorrect)
 	return panel
 }
