@@ -1,7 +1,6 @@
 package lab
 
 import (
-	"math"
 	"time"
 
 	"github.com/heed-models/heed/estimate"
@@ -61,59 +60,73 @@ func Describe(trials []Trial, signal float64) Description {
 
 // Describe returns the statistics of the selected trials.
 func (s Selection) Describe() Description {
-	// measures lists what a trial adds to each ratio.
-	const hits, misses, falseAlarms, inNoise, inSignal, lapses, speeds, accuracy, ratios = 0, 1, 2, 3, 4, 5, 6, 7, 8
-	measures := func(t *Trial) [ratios]ratio {
-		return [...]ratio{
-			hits: oneTrial(t.Outcome == vigilance.Hit), misses: oneTrial(t.Outcome == vigilance.Miss), falseAlarms: oneTrial(t.Outcome == vigilance.FalseAlarm),
-			inNoise: s.window.inNoise(t).ratio(), inSignal: s.window.inSignal(t).ratio(),
-			lapses: s.window.lapseOf(t), speeds: s.window.speedOf(t), accuracy: s.window.accuracyOf(t),
-		}
-	}
-	var totals [ratios]ratio
-	var noGo ratio
-	cut := 0.0
+	d := Description{Trials: s.Len(), Accuracy: estimate.None()}
+	signals := s.detection(s.baseline(), anyStrength)
+	d.Hits, d.Incorrect, d.Misses, d.ReactionTime = signals.Hits, signals.Incorrect, signals.Misses, signals.ReactionTime
+	d.DetectionChance, d.FalseAlarmChance, d.DPrime, d.ComparedSignals = signals.DetectionChance, signals.FalseAlarmChance, signals.DPrime, signals.ComparedSignals
+
+	var noise, signal, lapses, noGo ratio
+	times := make([]float64, 0, d.Hits)
 	for _, t := range s.All {
+		noise.add(s.window.inNoise(t).ratio())
+		signal.add(s.window.inSignal(t).ratio())
+		lapses.add(s.window.lapseOf(t))
 		if responded, counts := s.window.noGoAnswer(t); counts {
 			noGo.add(oneTrial(responded))
 		}
-		cut += indicator(t.Outcome == vigilance.Cut)
-		for k, m := range measures(t) {
-			totals[k].add(m)
+		switch t.Outcome {
+		case vigilance.Hit:
+			times = append(times, t.Response-t.Noise)
+		case vigilance.FalseAlarm:
+			d.FalseAlarms++
+		case vigilance.CorrectRejection:
+			d.CorrectRejections++
+		case vigilance.Cut:
+			d.Cut++
 		}
 	}
-	var errors [ratios]estimate.Series
-	for k := range errors {
-		errors[k] = *estimate.NewSeries(s.Len())
-	}
+	d.NoGoTrials, d.NoGoResponses = int(noGo.of), int(noGo.sum)
+	d.MedianReactionTime, d.ResponseSpeed = estimate.Median(times), meanSpeed(times)
+
+	share := func(count int) *tally { return newTally(ratio{float64(count), float64(d.Trials)}, d.Trials) }
+	ofHits, ofMisses, ofFalseAlarms := share(d.Hits), share(d.Misses), share(d.FalseAlarms)
+	ofNoise, ofSignal, ofLapses := newTally(noise, d.Trials), newTally(signal, d.Trials), newTally(lapses, d.Trials)
+	ofAccuracy := newTally(ratio{float64(d.Hits), float64(d.Hits + d.Incorrect)}, d.Trials)
 	for i, t := range s.All {
-		for k, m := range measures(t) {
-			errors[k].Add(i, totals[k].contribution(m))
+		ofHits.add(i, oneTrial(t.Outcome == vigilance.Hit))
+		ofMisses.add(i, oneTrial(t.Outcome == vigilance.Miss))
+		ofFalseAlarms.add(i, oneTrial(t.Outcome == vigilance.FalseAlarm))
+		ofNoise.add(i, s.window.inNoise(t).ratio())
+		ofSignal.add(i, s.window.inSignal(t).ratio())
+		ofLapses.add(i, s.window.lapseOf(t))
+		if s.choices {
+			ofAccuracy.add(i, s.window.accuracyOf(t))
 		}
 	}
-	share := func(k int) estimate.Estimate { return errors[k].Proportion(totals[k].value(), totals[k].of) }
-	rate := func(k int) estimate.Estimate { return errors[k].Rate(int(totals[k].sum), totals[k].of) }
-	mean := func(k int) estimate.Estimate {
-		if totals[k].of < 2 {
-			return estimate.Estimate{Mean: totals[k].value(), Low: math.NaN(), High: math.NaN()}
-		}
-		return errors[k].Mean(totals[k].value())
-	}
-	signals := s.detection(s.baseline(), anyStrength)
-	d := Description{
-		Trials: s.Len(), Hits: signals.Hits, Incorrect: signals.Incorrect, Misses: signals.Misses, FalseAlarms: int(totals[falseAlarms].sum),
-		NoGoTrials: int(noGo.of), NoGoResponses: int(noGo.sum), Cut: int(cut),
-		HitRate: share(hits), MissRate: share(misses), FalseAlarmRate: share(falseAlarms), Accuracy: estimate.None(),
-		ReactionTime: signals.ReactionTime, MedianReactionTime: s.medianReactionTime(), ResponseSpeed: mean(speeds), LapseRate: share(lapses),
-		NoiseHazard: rate(inNoise), SignalHazard: rate(inSignal),
-		DetectionChance: signals.DetectionChance, FalseAlarmChance: signals.FalseAlarmChance, DPrime: signals.DPrime, ComparedSignals: signals.ComparedSignals,
-	}
-	d.CorrectRejections = d.Trials - signals.size() - d.FalseAlarms - d.Cut
+	d.HitRate, d.MissRate, d.FalseAlarmRate, d.LapseRate = ofHits.share(), ofMisses.share(), ofFalseAlarms.share(), ofLapses.share()
+	d.NoiseHazard, d.SignalHazard = ofNoise.rate(), ofSignal.rate()
 	if s.choices {
-		d.Accuracy = share(accuracy)
+		d.Accuracy = ofAccuracy.share()
 	}
 	return d
 }
+
+// A tally finds the interval of a ratio whose total is known, from what each trial added to it.
+type tally struct {
+	total         ratio
+	value, weight float64
+	errors        estimate.Series
+}
+
+func newTally(total ratio, trials int) *tally {
+	return &tally{total, total.value(), 1 / total.of, *estimate.NewSeries(trials)}
+}
+
+func (t *tally) add(trial int, part ratio) { t.errors.Add(trial, (part.sum-t.value*part.of)*t.weight) }
+
+func (t *tally) share() estimate.Estimate { return t.errors.Proportion(t.value, t.total.of) }
+
+func (t *tally) rate() estimate.Estimate { return t.errors.Rate(int(t.total.sum), t.total.of) }
 
 // accuracyOf returns what a trial adds to the share of answers that were right.
 func (window) accuracyOf(t *Trial) ratio {

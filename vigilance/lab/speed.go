@@ -32,20 +32,33 @@ func (w window) lapseOf(t *Trial) ratio {
 	return oneTrial(!(t.Response-t.Noise < w.lapse-rounding))
 }
 
-// speedOf returns what a trial adds to the mean of 1 / time. A hit that jitter puts at or before its onset has no speed.
+// speedOf returns what a trial adds to the mean of 1 / time.
 func (window) speedOf(t *Trial) ratio {
-	if time := t.Response - t.Noise; t.Outcome == vigilance.Hit && time > rounding {
-		return ratio{1 / time, 1}
+	if t.Outcome != vigilance.Hit {
+		return ratio{}
 	}
-	return ratio{}
+	return speed(t.Response - t.Noise)
 }
 
-func (s Selection) medianReactionTime() estimate.Estimate {
-	times := make([]float64, 0, s.Len())
-	for _, t := range s.All {
-		if t.Outcome == vigilance.Hit {
-			times = append(times, t.Response-t.Noise)
-		}
+// speed gives nothing for a hit that jitter puts at or before its onset.
+func speed(time float64) ratio {
+	if time <= rounding {
+		return ratio{}
 	}
-	return estimate.Median(times)
+	return ratio{1 / time, 1}
+}
+
+func meanSpeed(times []float64) estimate.Estimate {
+	var total ratio
+	for _, time := range times {
+		total.add(speed(time))
+	}
+	if total.of == 0 {
+		return estimate.None()
+	}
+	speeds := newTally(total, len(times))
+	for i, time := range times {
+		speeds.add(i, speed(time))
+	}
+	return speeds.errors.Mean(speeds.value)
 }

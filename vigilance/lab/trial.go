@@ -107,13 +107,16 @@ func (t Trial) Stimuli() (stimuli []Stimulus) {
 }
 
 // Signalled reports whether the trial lasted until a signal began.
-func (t Trial) Signalled() bool { return t.Answered() || t.Outcome == vigilance.Miss }
+func (t Trial) Signalled() bool { return answers(t.Outcome) || t.Outcome == vigilance.Miss }
 
 // Answered reports whether a response came in the window of a signal, be it the right one or not.
-func (t Trial) Answered() bool { return t.Outcome == vigilance.Hit || t.Outcome == vigilance.Incorrect }
+func (t Trial) Answered() bool { return answers(t.Outcome) }
+
+// answers takes only the outcome, since a method that called another would copy the whole trial.
+func answers(o vigilance.Outcome) bool { return o == vigilance.Hit || o == vigilance.Incorrect }
 
 // Responded reports whether the trial ended with a response.
-func (t Trial) Responded() bool { return t.Answered() || t.Outcome == vigilance.FalseAlarm }
+func (t Trial) Responded() bool { return answers(t.Outcome) || t.Outcome == vigilance.FalseAlarm }
 
 // waited reports whether the trial's noise is known.
 func (t *Trial) waited() bool { return t.Run == nil || !t.NoWait }
@@ -129,7 +132,7 @@ func (t Trial) Onset() float64 {
 // ReactionTime returns the time from onset to response, or NaN if no signal was answered. Clock jitter can make it
 // slightly negative.
 func (t Trial) ReactionTime() float64 {
-	if t.Answered() {
+	if answers(t.Outcome) {
 		return t.Response - t.Noise
 	}
 	return math.NaN()
