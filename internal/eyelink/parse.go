@@ -34,27 +34,36 @@ func number(word string) float64 {
 }
 
 type fixation struct {
-	start, end float64
-	x, y       string // as written; a full stop if the eye was lost
+	start, end     float64
+	duration, x, y string // as written; a full stop if the eye was lost
 }
 
-// A parser holds what a recording has said so far. Times are the tracker's, in milliseconds.
-type parser struct {
-	place     input.Place
-	wanted    func(message string) bool
-	opening   string // what starts a trial
-	clock     float64
-	screen    box
-	labels    []string // of the variables in TRIAL_VAR_DATA
+// A Recording is the trials and fixations of one file. Times are the tracker's, in milliseconds.
+type Recording struct {
+	Warnings []input.Message
+
+	name      string
 	trials    []*trial
 	fixations map[string][]fixation // by eye, in order
 }
 
-// Parse reads a recording. The time of each message that is wanted gets a column.
-func Parse(name, text string, wanted func(message string) bool) (*Report, error) {
-	p := &parser{place: input.Place{File: name}, wanted: wanted, opening: "START", fixations: map[string][]fixation{}}
-	if strings.Contains(text, " TRIALID") {
-		p.opening = "TRIALID"
+// A parser holds what a recording has said so far.
+type parser struct {
+	Recording
+	place    input.Place
+	numbered bool   // trials start at TRIALID, and not at START
+	current  *trial // before the first, one that is over and holds only what was sent early
+	screen   box
+	labels   []string // of the variables in TRIAL_VAR_DATA
+}
+
+// Parse reads a recording.
+func Parse(name, text string) (*Recording, error) {
+	preamble := newTrial(0, "", 0)
+	preamble.over = true
+	p := &parser{
+		Recording: Recording{name: name, fixations: map[string][]fixation{}},
+		place:     input.Place{File: name}, numbered: strings.Contains(text, " TRIALID"), current: preamble,
 	}
 	for line := range strings.Lines(text) {
 		p.place.Row++
@@ -68,7 +77,9 @@ func Parse(name, text string, wanted func(message string) bool) (*Report, error)
 	if len(p.fixations) == 0 || p.trials == nil {
 		return nil, input.Errorf("%s has no fixations (EFIX) in trials; convert the EDF file again, with events and messages", name)
 	}
-	return newReport(p.trials, p.fixations), nil
+	p.adoptStrays(preamble)
+	p.dropAborted()
+	return &p.Recording, nil
 }
 
 func (p *parser) line(words []string) error {
@@ -85,11 +96,9 @@ func (p *parser) line(words []string) error {
 			return p.place.Errorf("the events are in head-referenced angles (HREF), not on the screen; convert the EDF file again, with gaze positions")
 		}
 	case "END":
-		if p.trials != nil {
-			p.trials[len(p.trials)-1].stopped = number(words[1])
-		}
+		p.current.stopped = number(words[1])
 	case "START":
-		if p.opening == "START" {
+		if !p.numbered {
 			return p.open(number(words[1]), "")
 		}
 	}
@@ -102,26 +111,24 @@ func (p *parser) fixation(words []string) error {
 		return p.place.Errorf("expected EFIX with an eye, a start, an end, a duration, x, y and the pupil; convert the EDF file again")
 	}
 	eye := words[0]
-	p.fixations[eye] = append(p.fixations[eye], fixation{number(words[1]), number(words[2]), words[4], words[5]})
+	p.fixations[eye] = append(p.fixations[eye], fixation{number(words[1]), number(words[2]), words[3], words[4], words[5]})
 	return nil
 }
 
 func (p *parser) open(time float64, id string) error {
-	if !(time >= p.clock) {
+	if !(time >= p.current.start) {
 		return p.place.Errorf("the tracker's clock goes back here, as in recordings that were joined; give each as a file of its own")
 	}
-	if n := len(p.trials); n > 0 {
-		p.trials[n-1].end = min(p.trials[n-1].end, time)
-	}
-	p.clock = time
-	p.trials = append(p.trials, &trial{line: p.place.Row, id: id, start: time, end: math.Inf(1), variables: map[string]string{}})
+	p.current.end = min(p.current.end, time)
+	p.current = newTrial(p.place.Row, id, time)
+	p.current.screen, p.trials = p.screen, append(p.trials, p.current)
 	return nil
 }
 
 // message reads one that was sent at a time. If it starts with a number, it tells of something that much earlier.
 func (p *parser) message(sent float64, words []string) error {
-	time := sent
-	if len(words) > 1 && !math.IsNaN(number(words[0])) {
+	time, timed := sent, len(words) > 1 && !math.IsNaN(number(words[0]))
+	if timed {
 		time, words = sent-number(words[0]), words[1:]
 	}
 	if len(words) > 1 && words[0] == "!V" {
@@ -130,23 +137,26 @@ func (p *parser) message(sent float64, words []string) error {
 	if len(words) == 0 {
 		return nil
 	}
-	switch kind, rest := words[0], words[1:]; {
-	case kind == "TRIALID":
-		return p.open(sent, strings.Join(rest, " "))
+	switch t, kind, rest := p.current, words[0], words[1:]; {
+	case strings.HasPrefix(kind, "TRIALID"):
+		if err := p.open(sent, strings.TrimLeft(strings.Join(words, " ")[len("TRIALID"):], " :=_")); err != nil {
+			return err
+		}
 	case kind == "DISPLAY_COORDS" || kind == "GAZE_COORDS" && p.screen == box{}:
 		p.screen = screenOf(slices.DeleteFunc(rest, func(word string) bool { return word == "=" }))
+		if !t.over {
+			t.screen = p.screen
+		}
 	case kind == "TRIAL_VAR_LABELS":
 		p.labels = rest
-	case p.trials != nil:
-		t := p.trials[len(p.trials)-1]
-		t.note(time, kind, rest, p.labels)
-		if text := strings.Join(words, " "); p.wanted(text) {
-			t.mark(Message+text, time)
+	case kind == "TRIAL_VAR" && len(rest) > 0:
+		t.set(rest[0], strings.Join(rest[1:], " "))
+	case kind == "TRIAL_VAR_DATA":
+		for i, value := range rest[:min(len(rest), len(p.labels))] {
+			t.set(p.labels[i], value)
 		}
 	}
-	if p.trials != nil {
-		p.trials[len(p.trials)-1].screen = p.screen
-	}
+	p.current.note(message{time, timed, words})
 	return nil
 }
 

@@ -3,6 +3,7 @@ package eyelink
 import (
 	"iter"
 	"maps"
+	"math"
 	"slices"
 	"sort"
 	"strconv"
@@ -11,71 +12,79 @@ import (
 
 // The columns that other packages ask for by name.
 const (
-	X       = "CURRENT_FIX_X"
-	Picture = "IMGLOAD"
-	End     = "CURRENT_FIX_END"
-	Message = "MSG " // and then its text: the time at which it was sent
+	X        = "CURRENT_FIX_X"
+	Start    = "CURRENT_FIX_START"
+	End      = "CURRENT_FIX_END"
+	Duration = "CURRENT_FIX_DURATION"
+	Onset    = "IP_START_TIME" // of the display, which is the interest period
+	Offset   = "IP_END_TIME"
+	Picture  = "IMGLOAD"
+	Cue      = "IMGLOAD_BEFORE"
 )
 
 var (
-	fixationColumns  = []string{"EYE_USED", "CURRENT_FIX_INDEX", "CURRENT_FIX_START", End, X, "CURRENT_FIX_Y"}
+	fixationColumns  = []string{"EYE_USED", "CURRENT_FIX_INDEX", Start, End, Duration, X, "CURRENT_FIX_Y"}
 	placementColumns = []string{"picture_left", "picture_top", "picture_centre_x", "picture_centre_y", "picture_width", "picture_height"}
 )
 
-// A Report is a table with a row for each fixation of each eye during each trial's display.
-type Report struct {
-	Header  []string
-	Aborted int // trials that are left out, since they ended before their variables were written
-
-	trials    []*trial
-	fixations map[string][]fixation
-	variables []string
-	showings  map[string]int // how many trials show each picture
+// Marks say what a recording's variables and messages stand for. Each may be empty.
+type Marks struct {
+	Display string   // the variable that names the display
+	Cues    []string // the variables that name what to look for
+	// Onset and Offset are the first words of the messages that mark the display's period, or variables that hold its times.
+	Onset, Offset string
 }
 
-func newReport(trials []*trial, fixations map[string][]fixation) *Report {
-	r := &Report{trials: trials, fixations: fixations, showings: map[string]int{}}
-	if slices.ContainsFunc(trials, func(t *trial) bool { return t.described }) {
-		r.trials = slices.DeleteFunc(slices.Clone(trials), func(t *trial) bool { return !t.described })
-		r.Aborted = len(trials) - len(r.trials)
-	}
+// A Report is a table with a row for each fixation of each eye during each trial.
+type Report struct {
+	Header []string
+
+	*Recording
+	gallery        *gallery
+	pictured, cued bool
+	variables      []string
+}
+
+// Report lays the recording out as a table.
+func (r *Recording) Report(marks Marks) *Report {
+	report := &Report{Recording: r, gallery: newGallery(r.trials, marks)}
 	variables := map[string]string{}
 	for _, t := range r.trials {
 		maps.Copy(variables, t.variables)
-		files := map[string]bool{}
-		for _, p := range t.pictures {
-			files[p.file] = true
-		}
-		for file := range files {
-			r.showings[file]++
-		}
+		report.pictured, report.cued = report.pictured || t.pictures != nil, report.cued || report.gallery.choose(t).cue.file != ""
 	}
-	r.Header = slices.Concat(fixationColumns, []string{"TRIAL_INDEX", "TRIALID"}, placementColumns)
-	if len(r.showings) > 0 {
-		r.Header = append(r.Header, Picture)
-	}
+	report.Header = slices.Concat(fixationColumns, []string{"TRIAL_INDEX", "TRIALID", Onset, Offset}, placementColumns, report.files(Picture, Cue))
 	for _, name := range slices.Sorted(maps.Keys(variables)) {
-		if !slices.Contains(r.Header, name) {
-			r.variables = append(r.variables, strings.Clone(name))
+		if !slices.Contains(report.Header, name) {
+			report.variables = append(report.variables, strings.Clone(name))
 		}
 	}
-	r.Header = append(r.Header, r.variables...)
-	return r
+	report.Header = append(report.Header, report.variables...)
+	return report
+}
+
+// files returns the cells for a display's picture and a cue's, as far as the report has those columns.
+func (r *Report) files(display, cue string) []string {
+	switch {
+	case r.cued:
+		return []string{display, cue}
+	case r.pictured:
+		return []string{display}
+	}
+	return nil
 }
 
 // Rows yields each row with the line at which its trial starts. As in Data Viewer, a trial with no fixation has one row of full stops.
 func (r *Report) Rows() iter.Seq2[int, []string] {
 	return func(yield func(int, []string) bool) {
 		for i, t := range r.trials {
-			display := t.display(func(file string) bool { return r.showings[file] == len(r.trials) })
-			shared := append([]string{strconv.Itoa(i + 1), t.id}, t.placement(display)...)
-			if len(r.showings) > 0 {
-				shared = append(shared, display.file)
-			}
+			s := r.gallery.choose(t)
+			onset, offset := t.period(s, r.gallery.Marks)
+			shared := slices.Concat([]string{strconv.Itoa(i + 1), t.id, format(onset), format(offset)}, t.placement(s.display), r.files(s.display.file, s.cue.file))
 			for _, name := range r.variables {
 				shared = append(shared, t.variables[name])
 			}
-			rows := r.during(t.period(display))
+			rows := r.during(t)
 			if rows == nil {
 				rows = [][]string{slices.Repeat([]string{"."}, len(fixationColumns))}
 			}
@@ -88,16 +97,46 @@ func (r *Report) Rows() iter.Seq2[int, []string] {
 	}
 }
 
-// during returns the fixations that overlap a period, eye by eye. The first is where the eye was as it began.
-func (r *Report) during(onset, offset float64) (rows [][]string) {
+// during returns the fixations that overlap a trial, eye by eye.
+func (r *Recording) during(t *trial) (rows [][]string) {
 	for _, eye := range slices.Sorted(maps.Keys(r.fixations)) {
 		all := r.fixations[eye]
-		for n, f := range all[sort.Search(len(all), func(i int) bool { return all[i].end > onset }):] {
-			if f.start >= offset {
+		for n, f := range all[sort.Search(len(all), func(i int) bool { return all[i].end > t.start }):] {
+			if f.start >= t.end {
 				break
 			}
-			rows = append(rows, []string{eye, strconv.Itoa(n + 1), format(f.start), format(f.end), f.x, f.y})
+			rows = append(rows, []string{eye, strconv.Itoa(n + 1), format(f.start), format(f.end), f.duration, f.x, f.y})
 		}
 	}
 	return rows
+}
+
+// format leaves a time that never came empty.
+func format(x float64) string {
+	if math.IsNaN(x) || math.IsInf(x, 0) {
+		return ""
+	}
+	return strconv.FormatFloat(x, 'f', -1, 64)
+}
+
+// Has reports whether any trial has a message that begins with a text, or a time in a variable of that name.
+func (r *Recording) Has(mark string) bool {
+	return slices.ContainsFunc(r.trials, func(t *trial) bool { return !math.IsNaN(t.when(mark, 0)) })
+}
+
+// Messages lists the first words of a typical trial's messages, less its variables.
+func (r *Recording) Messages() string {
+	var words []string
+	for _, m := range r.trials[len(r.trials)/2].messages {
+		if word := m.words[0]; !slices.Contains(words, word) && !strings.HasPrefix(word, "TRIAL_VAR") {
+			words = append(words, word)
+		}
+	}
+	return strings.Join(words, ", ")
+}
+
+// Screens reports whether a typical trial has several screens, with nothing to say which is the display.
+func (r *Recording) Screens() bool {
+	t := r.trials[len(r.trials)/2]
+	return t.pictures == nil && t.appearance(picture{}) == 0 && len(t.all(message.namesScreen)) > 1
 }

@@ -1,11 +1,12 @@
 package eyelink
 
 import (
+	"maps"
 	"math"
-	"path"
 	"slices"
-	"strconv"
 	"strings"
+
+	"github.com/heed-models/heed/input"
 )
 
 // A trial runs from TRIALID to TRIAL_RESULT, or else to the next trial.
@@ -13,126 +14,109 @@ type trial struct {
 	line       int
 	id         string
 	start, end float64
+	over       bool    // TRIAL_RESULT has been sent
 	stopped    float64 // when the tracker last stopped recording; 0 if it ran on
 	screen     box
 	variables  map[string]string
-	described  bool      // by a variable of its own
-	pictures   []picture // in order
-	changes    []float64 // the times at which the screen was drawn on or cleared
-	synced     float64   // the time of the first SYNCTIME, which marks the display's onset; 0 if there is none
+	strays     map[string]string // the variables sent once it was over
+	messages   []message
+	pictures   []picture
 }
 
-// A picture is one that was put on the screen.
-type picture struct {
-	time      float64
-	file      string
-	anchor    string    // FILL, CENTER or TOP_LEFT
-	placement []float64 // x and y of the anchor, and perhaps the width and height
+func newTrial(line int, id string, start float64) *trial {
+	return &trial{line: line, id: id, start: start, end: math.Inf(1), variables: map[string]string{}, strays: map[string]string{}}
 }
 
-func (t *trial) note(time float64, kind string, words, labels []string) {
-	switch kind {
-	case "TRIAL_RESULT":
-		t.end = min(t.end, time)
-	case "TRIAL_VAR":
-		if len(words) > 0 {
-			t.variables[words[0]], t.described = strings.Join(words[1:], " "), true
-		}
-	case "TRIAL_VAR_DATA":
-		for i, value := range words[:min(len(words), len(labels))] {
-			t.variables[labels[i]], t.described = value, true
-		}
-	case "IMGLOAD":
-		if len(words) > 1 {
-			t.pictures, t.changes = append(t.pictures, newPicture(time, words[0], words[1:])), append(t.changes, time)
-		}
-	case "CLEAR":
-		t.changes = append(t.changes, time)
-	case "SYNCTIME":
-		if t.synced == 0 {
-			t.synced = time
-		}
+type message struct {
+	time  float64
+	timed bool // by an offset, as Experiment Builder times those that tell of a new screen
+	words []string
+}
+
+// begins reports whether a message's first words are a text, whatever their case, with underscores for spaces or not.
+func (m message) begins(text string) bool {
+	spell := func(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", " ")) }
+	own, text := strings.Join(m.words, " "), spell(text)
+	return len(own) >= len(text) && spell(own[:len(text)]) == text && (len(own) == len(text) || strings.Contains(" :=", own[len(text):][:1]))
+}
+
+// note keeps a message, unless the trial is over.
+func (t *trial) note(m message) {
+	if t.over {
+		return
 	}
-}
-
-// mark keeps the time at which a message was first sent.
-func (t *trial) mark(message string, time float64) {
-	if _, known := t.variables[message]; !known {
-		t.variables[message] = format(time)
-	}
-}
-
-func format(x float64) string { return strconv.FormatFloat(x, 'f', -1, 64) }
-
-// newPicture reads a file's name, which may hold spaces, and the numbers that follow it.
-func newPicture(time float64, anchor string, words []string) picture {
-	p := picture{time: time, anchor: anchor}
-	for len(words) > 1 && len(p.placement) < 4 && !math.IsNaN(number(words[len(words)-1])) {
-		p.placement, words = slices.Insert(p.placement, 0, number(words[len(words)-1])), words[:len(words)-1]
-	}
-	p.file = strings.ReplaceAll(strings.Trim(strings.Join(words, " "), `"`), `\`, "/")
-	return p
-}
-
-func stem(file string) string {
-	name := path.Base(strings.ReplaceAll(file, `\`, "/"))
-	return strings.TrimSuffix(name, path.Ext(name))
-}
-
-// display returns the picture that was searched, or the zero picture. A cross, a cue or a mask may be loaded too, so it is
-// the last of those that a variable names or, failing that, of those that not every trial shows.
-func (t *trial) display(everywhere func(file string) bool) (best picture) {
-	named, bestRank := map[string]bool{}, 0
-	for _, value := range t.variables {
-		named[stem(value)] = true
-	}
-	for _, p := range t.pictures {
-		rank := 0
-		if named[stem(p.file)] {
-			rank += 2
-		}
-		if !everywhere(p.file) {
-			rank++
-		}
-		if rank >= bestRank {
-			best, bestRank = p, rank
-		}
-	}
-	return best
-}
-
-// period returns when a display was on the screen.
-func (t *trial) period(display picture) (onset, offset float64) {
-	const together = 50                             // the parts of one screen are sent within so many milliseconds
-	if t.stopped > 0 && display.time >= t.stopped { // some programs name the picture only when the trial is over
-		display.time = 0
-	}
-	onset, offset = max(t.start, display.time, t.synced), t.end
-	for _, time := range t.changes {
-		if time > onset+together {
-			offset = min(offset, time)
-		}
-	}
-	return onset, offset
-}
-
-// placement returns the cells under [placementColumns]. A picture that the recording does not place is in the middle.
-func (t *trial) placement(p picture) []string {
-	cells, s := make([]string, len(placementColumns)), t.screen
-	put := func(at int, x, y float64) { cells[at], cells[at+1] = format(x), format(y) }
-	const corner, centre, size = 0, 2, 4
+	t.messages = append(t.messages, m)
 	switch {
-	case p.anchor == "TOP_LEFT" && len(p.placement) >= 2:
-		put(corner, p.placement[0], p.placement[1])
-	case p.anchor == "CENTER" && len(p.placement) >= 2:
-		put(centre, p.placement[0], p.placement[1])
-	case s.width > 0:
-		put(centre, s.left+s.width/2, s.top+s.height/2)
+	case strings.HasPrefix(m.words[0], "TRIAL_RESULT"):
+		t.end, t.over = m.time, true
+	case m.words[0] == "IMGLOAD" && len(m.words) > 2:
+		t.pictures = append(t.pictures, newPicture(m.time, m.words[1], m.words[2:]))
 	}
-	if p.anchor == "FILL" && s.width > 0 {
-		put(size, s.width, s.height)
-	} else if len(p.placement) == 4 {
-		put(size, p.placement[2], p.placement[3])
+}
+
+func (t *trial) set(variable, value string) {
+	if t.over {
+		t.strays[variable] = value
+	} else {
+		t.variables[variable] = value
 	}
-	return cells
+}
+
+// adoptStrays finds the trials of variables that are sent between trials, which Data Viewer does not read. The ends of the
+// file tell: one that comes before the first trial and not after the last is sent early, and the reverse is sent late.
+func (r *Recording) adoptStrays(preamble *trial) {
+	ended := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return !t.over })
+	gaps, sent := []map[string]string{preamble.strays}, map[string]int{} // gaps[i] comes before trial i
+	for _, t := range r.trials {
+		gap := t.strays
+		if len(ended) == 0 { // nothing parts a trial from the gap after it
+			gap = maps.Clone(t.variables)
+		}
+		gaps = append(gaps, gap)
+		for name := range gap {
+			sent[name]++
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(sent)) {
+		first, last := has(gaps[0], name), has(gaps[len(r.trials)], name)
+		switch {
+		case first && !last && 2*(sent[name]+1) > len(r.trials):
+			r.adopt(name, gaps, len(ended) == 0)
+		case len(ended) == 0:
+		case !first && has(ended[len(ended)-1].strays, name):
+			r.adopt(name, gaps[1:], false)
+		default:
+			r.warn("passed over TRIAL_VAR %s where it is sent between trials, as Data Viewer does", name)
+		}
+	}
+}
+
+func has(variables map[string]string, name string) bool {
+	_, ok := variables[name]
+	return ok
+}
+
+// adopt gives each trial a variable's value in its gap, unless it has one that is not to be replaced.
+func (r *Recording) adopt(name string, gaps []map[string]string, replace bool) {
+	for i, t := range r.trials {
+		if replace {
+			delete(t.variables, name)
+		}
+		if has(gaps[i], name) && !has(t.variables, name) {
+			t.variables[name] = gaps[i][name]
+		}
+	}
+}
+
+// dropAborted leaves out the trials that ended before their variables were written.
+func (r *Recording) dropAborted() {
+	described := slices.DeleteFunc(slices.Clone(r.trials), func(t *trial) bool { return len(t.variables) == 0 })
+	if aborted := len(r.trials) - len(described); aborted > 0 && len(described) > 0 {
+		r.warn("left out %d trials that have no TRIAL_VAR message, as the others do", aborted)
+		r.trials = described
+	}
+}
+
+func (r *Recording) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, input.Messagef("%s: %v", r.name, input.Messagef(format, args...)))
 }

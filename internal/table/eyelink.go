@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/eyelink"
 )
 
@@ -14,14 +13,23 @@ func parseRecording(name, data string, keys map[string]bool) (*Sheet, error) {
 	if err != nil {
 		return nil, err
 	}
-	report, err := eyelink.Parse(name, text, func(message string) bool { return keys[Key(message)] })
+	recording, err := eyelink.Parse(name, text)
 	if err != nil {
 		return nil, err
 	}
-	s := &Sheet{Name: name, File: name, Header: report.Header, Recording: true, separator: ',', matches: newHeading(report.Header, keys).matches}
-	if report.Aborted > 0 {
-		s.warnings = append(s.warnings, input.Messagef("%s: left out %d trials that have no TRIAL_VAR message, as the others do", name, report.Aborted))
+	s := &Sheet{Name: name, File: name, Recording: recording, separator: ',', warnings: recording.Warnings}
+	if err := s.Mark(eyelink.Marks{}); err != nil {
+		return nil, err
 	}
+	s.matches = newHeading(s.Header, keys).matches
+	return s, nil
+}
+
+// Mark lays out the sheet of a recording afresh, once it is known what its variables and messages stand for. Columns
+// that were found before are then out of date.
+func (s *Sheet) Mark(marks eyelink.Marks) error {
+	report := s.Recording.Report(marks)
+	s.Header, s.keys, s.bounds, s.lines = report.Header, nil, nil, nil
 	var cells strings.Builder
 	for line, row := range report.Rows() {
 		var bounds []uint32
@@ -31,11 +39,11 @@ func parseRecording(name, data string, keys map[string]bool) (*Sheet, error) {
 			cells.WriteByte(s.separator)
 		}
 		if err := s.add(cells.String(), append(bounds, uint32(cells.Len())), line); err != nil {
-			return nil, err
+			return err
 		}
 	}
 	s.text = cells.String()
-	return s, nil
+	return nil
 }
 
 // wantsFixations reports whether a caller hopes for the columns of a recording. To any other, one that lies in a folder is

@@ -55,8 +55,13 @@ func (s *Sheet) Require(name, mend string, args ...any) (*Column, error) {
 			return c, nil
 		}
 	}
+	return nil, s.Lacks(name, mend, args...)
+}
+
+// Lacks returns the error of [Sheet.Require].
+func (s *Sheet) Lacks(name, mend string, args ...any) error {
 	lack := &NoColumnError{Column: name, header: s.Header}
-	return nil, input.Errorf("%s %w %q (it has %s); %v", s.Name, lack, name, s.names(), input.Messagef(mend, args...))
+	return input.Errorf("%s %w %q (it has %s); %v", s.Name, lack, name, s.names(), input.Messagef(mend, args...))
 }
 
 // RequireLabels is [Sheet.Require] for a column of labels, which may join several: a cell is then such as "ko_3", or is

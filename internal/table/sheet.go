@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/eyelink"
 )
 
 // A Sheet is a table that a user brought, less its title, empty rows and repeated headers.
@@ -15,7 +16,8 @@ type Sheet struct {
 	Tab       string   // the sheet's name, if the file is a workbook that holds several tables; a label, as a file's name is
 	ShortName string   // set by [Each] to a name that no other table has: "day1", or "day1/mouse2" with a Tab
 	Header    []string // as the user spelled it; a column may have no name
-	Recording bool     // it is made from an EyeLink's .asc file
+
+	Recording *eyelink.Recording // nil unless it is made from an EyeLink's .asc file
 
 	keys []string // of Header, once a column is sought
 	text string   // holds every cell, with one byte between each and the next

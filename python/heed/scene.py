@@ -88,6 +88,7 @@ def run(
     *,
     pictures: Table | None = None,
     columns: Pairs | None = None,
+    exclude: Pairs | None = None,
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
@@ -107,14 +108,18 @@ def run(
     Parameters
     ----------
     dataset
-        A folder in the ViSioNS layout, a COCO-Search18 JSON file, or a table of fixations or an
-        EyeLink .asc file, or a folder of those.
+        A folder in the ViSioNS layout, or a COCO-Search18 JSON file, a table of fixations or
+        displays, an EyeLink .asc file, or a folder of those.
     pictures
         Where the pictures of a JSON file or a table are (default: beside it, or in images beside
         it).
     columns
-        Your names for picture, cue, target, target_x, target_y, target_width, target_height, limit,
-        subject, condition, trial, fixation, x, y and onset.
+        Your names for picture, cue, target, target_x, target_y, target_width, target_height,
+        present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration,
+        onset and offset.
+    exclude
+        Leave out the trials that hold a value, such as correct=0 or split=valid; join several that
+        must all hold with &.
     network
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
@@ -165,6 +170,7 @@ def fit(
     *,
     pictures: Table | None = None,
     columns: Pairs | None = None,
+    exclude: Pairs | None = None,
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
@@ -185,14 +191,18 @@ def fit(
     Parameters
     ----------
     dataset
-        A folder in the ViSioNS layout, a COCO-Search18 JSON file, or a table of fixations or an
-        EyeLink .asc file, or a folder of those.
+        A folder in the ViSioNS layout, or a COCO-Search18 JSON file, a table of fixations or
+        displays, an EyeLink .asc file, or a folder of those.
     pictures
         Where the pictures of a JSON file or a table are (default: beside it, or in images beside
         it).
     columns
-        Your names for picture, cue, target, target_x, target_y, target_width, target_height, limit,
-        subject, condition, trial, fixation, x, y and onset.
+        Your names for picture, cue, target, target_x, target_y, target_width, target_height,
+        present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration,
+        onset and offset.
+    exclude
+        Leave out the trials that hold a value, such as correct=0 or split=valid; join several that
+        must all hold with &.
     network
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
@@ -247,6 +257,7 @@ def compare(
     *,
     pictures: Table | None = None,
     columns: Pairs | None = None,
+    exclude: Pairs | None = None,
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
@@ -261,14 +272,18 @@ def compare(
     Parameters
     ----------
     dataset
-        A folder in the ViSioNS layout, a COCO-Search18 JSON file, or a table of fixations or an
-        EyeLink .asc file, or a folder of those.
+        A folder in the ViSioNS layout, or a COCO-Search18 JSON file, a table of fixations or
+        displays, an EyeLink .asc file, or a folder of those.
     pictures
         Where the pictures of a JSON file or a table are (default: beside it, or in images beside
         it).
     columns
-        Your names for picture, cue, target, target_x, target_y, target_width, target_height, limit,
-        subject, condition, trial, fixation, x, y and onset.
+        Your names for picture, cue, target, target_x, target_y, target_width, target_height,
+        present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration,
+        onset and offset.
+    exclude
+        Leave out the trials that hold a value, such as correct=0 or split=valid; join several that
+        must all hold with &.
     network
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".

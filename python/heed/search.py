@@ -512,7 +512,8 @@ def fit(
         Score table whose priorities guide the eye (default: one advantage for the target).
     columns
         Your names for subject, session, block, condition, trial, display, sequence, fixation, x, y,
-        eye, movement, onset, start_x and start_y.
+        eye, movement, onset, offset, start_x and start_y. In an .asc file, onset and offset are
+        messages.
     repeats
         Successive fixations on one item: count each, or merge them. Default: "count".
     start

@@ -1,49 +1,6 @@
 package scanpath
 
-import (
-	"cmp"
-
-	"github.com/heed-models/heed/fit/effects"
-	"github.com/heed-models/heed/input"
-	"github.com/heed-models/heed/internal/table"
-)
-
-// findTerms finds the columns of [Reader.Terms].
-func (s *sheet) findTerms() error {
-	s.terms = map[string]*table.Column{}
-	for _, name := range s.Terms {
-		column := cmp.Or(s.columns[table.Key(name)], s.Column(name))
-		switch {
-		case name == effects.TimeOnTask:
-			name, column = "session", s.columns["session"] // which it is counted within
-		case column == nil:
-			_, err := s.Require(name, "a formula can use those, and %s", effects.TimeOnTask)
-			return err
-		case column.Index == indexOf(s.columns["subject"]):
-			return input.Errorf("leave %s out of the formulas: each subject gets its own intercept and slopes anyway", name)
-		}
-		s.terms[name] = column
-	}
-	return nil
-}
-
-func indexOf(column *table.Column) int {
-	if column == nil {
-		return -1
-	}
-	return column.Index
-}
-
-func (s *sheet) termsIn(row int) map[string]string {
-	if len(s.terms) == 0 {
-		return nil
-	}
-	values := map[string]string{}
-	for name, column := range s.terms {
-		values[name] = column.Term(row)
-	}
-	return values
-}
+import "github.com/heed-models/heed/fit/effects"
 
 // covariates are the [fit.Covariates] of an experiment's searches.
 type covariates struct{ *Experiment }

@@ -1,6 +1,7 @@
 package scanpath_test
 
 import (
+	"flag"
 	"fmt"
 	"math/rand/v2"
 	"regexp"
@@ -10,12 +11,13 @@ import (
 	"testing"
 
 	"github.com/heed-models/heed/internal/testassert"
+	"github.com/heed-models/heed/internal/testscene"
 	"github.com/heed-models/heed/search"
 )
 
 // advisedMove returns what an error's "replace (x, y) by (1600 - x, y + 3)" does to a point.
 func advisedMove(err error) func(search.Point) search.Point {
-	formulas := regexp.MustCompile(`replace \(x, y\) by \((.+), (.+)\)$`).FindStringSubmatch(err.Error())
+	formulas := regexp.MustCompile(`replace \(x, y\) by \((.+?), (.+?)\)`).FindStringSubmatch(err.Error())
 	evaluate := func(formula string, p search.Point) (sum float64) {
 		formula = strings.NewReplacer("+ ", "", "- ", "-").Replace(formula)
 		for term := range strings.FieldsSeq(formula) {
@@ -48,14 +50,14 @@ func TestMovedFixationsAreNamedAndTheAdviceUndoesTheMove(t *testing.T) {
 		cause string
 		move  func(x, y float64) (float64, float64)
 	}{
-		{"x and y seem to be swapped:", func(x, y float64) (float64, float64) { return y, x }},
-		{"x seems to be mirrored", func(x, y float64) (float64, float64) { return 1600 - x, y }},
+		{"swapped", func(x, y float64) (float64, float64) { return y, x }},
+		{"mirrored", func(x, y float64) (float64, float64) { return 1600 - x, y }},
 		{"upside down", func(x, y float64) (float64, float64) { return x, 900 - y }},
 		{"upside down", func(x, y float64) (float64, float64) { return x - 800, 450 - y }},
-		{"both seem to be mirrored", func(x, y float64) (float64, float64) { return 1600 - x, 900 - y }},
-		{"one of them mirrored", func(x, y float64) (float64, float64) { return 900 - y, x }},
-		{"shifted", func(x, y float64) (float64, float64) { return x - 800, y - 450 }},
-		{"shifted", func(x, y float64) (float64, float64) { return x + 160, y }},
+		{"mirrored", func(x, y float64) (float64, float64) { return 1600 - x, 900 - y }},
+		{"swapped", func(x, y float64) (float64, float64) { return 900 - y, x }},
+		{"another origin", func(x, y float64) (float64, float64) { return x - 800, y - 450 }},
+		{"another origin", func(x, y float64) (float64, float64) { return x + 160, y }},
 		{"another unit", func(x, y float64) (float64, float64) { return 2 * x, 2 * y }},
 		{"another unit", func(x, y float64) (float64, float64) { return (x - 800) / 40, (450 - y) / 40 }},
 	} {
@@ -74,7 +76,7 @@ func TestASwapShowsWithoutTargets(t *testing.T) {
 	l := guidedLab()
 	clear(l.targets)
 	_ = l.tables(l.coordinates(func(p search.Point) search.Point { return search.Point{X: p.Y, Y: p.X} })).
-		wantRefusal(t, "swapped", "fixations are on an item", "by (y, x)")
+		wantRefusal(t, "swapped", "mostly on an item", "by (y, x)")
 	_ = l.tables(l.coordinates(func(p search.Point) search.Point { return search.Point{X: p.X / 40, Y: p.Y / 40} })).wantRefusal(t, "the same unit")
 }
 
@@ -92,16 +94,16 @@ func TestPositionsNumberedFromZeroAreNamed(t *testing.T) {
 	write := func(positions, displays, sequences int) tables {
 		return tables{positions: l.positions(positions), displays: l.displays(displays), fixations: []string{l.sequences(sequences)}}
 	}
-	_ = write(1, 1, 0).wantRefusal(t, "the sequences seem to number positions from 0", "add 1 to every position in them")
-	_ = write(1, 0, 1).wantRefusal(t, "target_position in the displays seems to be numbered from 0", "add 1 to it")
-	_ = write(1, 0, 0).wantRefusal(t, "numbered from 0", "in the sequences, and to every target_position")
-	_ = write(0, 0, 0).wantRefusal(t, "numbered from 0", "in the positions, the displays and any sequences")
+	_ = write(1, 1, 0).wantRefusal(t, "number the positions in two ways", "2 as 1", "count from 1")
+	_ = write(1, 0, 1).wantRefusal(t, "number the positions in two ways", "1 as 2", "count from 1")
+	_ = write(1, 0, 0).wantRefusal(t, "numbered from 0")
+	_ = write(0, 0, 0).wantRefusal(t, "numbered from 0")
 	_ = write(0, 1, 1).wantRefusal(t, "0 is where the eye starts")
 	l.wantRead(t, write(1, 1, 1))
 
 	coordinates := []string{l.coordinates(unmoved)}
-	_ = tables{positions: l.positions(1), displays: l.displays(0), fixations: coordinates}.wantRefusal(t, "target_position in the displays")
-	_ = tables{positions: l.positions(0), displays: l.displays(0), fixations: coordinates}.wantRefusal(t, "in the positions, the displays")
+	_ = tables{positions: l.positions(1), displays: l.displays(0), fixations: coordinates}.wantRefusal(t, "count from 1")
+	_ = tables{positions: l.positions(0), displays: l.displays(0), fixations: coordinates}.wantRefusal(t, "numbered from 0")
 }
 
 func TestPositionsFromZeroShowWhenFewTargetsAreAtZero(t *testing.T) {
@@ -113,7 +115,7 @@ func TestPositionsFromZeroShowWhenFewTargetsAreAtZero(t *testing.T) {
 		kept++
 		return kept > 4
 	})
-	_ = tables{positions: l.positions(0), displays: l.displays(0), fixations: []string{l.coordinates(unmoved)}}.wantRefusal(t, "in the positions, the displays")
+	_ = tables{positions: l.positions(0), displays: l.displays(0), fixations: []string{l.coordinates(unmoved)}}.wantRefusal(t, "numbered from 0")
 }
 
 func TestBoxesMeantInAnotherWayAreNamed(t *testing.T) {
@@ -186,19 +188,26 @@ func honestLab(rng *rand.Rand) *lab {
 	return l
 }
 
+var honest = flag.Int("honest", 300, "how many honest tables to try")
+
 func TestHonestTablesAreNeverRefused(t *testing.T) {
 	folder := t.TempDir()
-	for seed := range uint64(1000) {
-		l := honestLab(rand.New(rand.NewPCG(seed, 0)))
+	for seed := range uint64(*honest) {
+		rng := rand.New(rand.NewPCG(seed, 0))
+		l, track := honestLab(rng), testscene.Tracker(rng)
 		blocks := 0
 		withBlocks := l.rows("block,trial,display,fixation,x,y", func(trial labTrial, fixation int, p search.Point) string {
 			if trial.number == 1 && fixation == 1 {
 				blocks++
 			}
+			p.X, p.Y = track(p.X, p.Y)
 			return fmt.Sprintf("%d,%d,d%d,%d,%g,%g\n", blocks, trial.number, trial.display, fixation, p.X, p.Y)
 		})
-		if _, err := l.tables([]string{l.sequences(1), withBlocks, l.unnumbered()}[seed%3]).readIn(t, folder); err != nil {
+		data, err := l.tables([]string{l.sequences(1), withBlocks, l.unnumbered()}[seed%3]).readIn(t, folder)
+		if err != nil {
 			t.Errorf("seed %d: %v", seed, err)
+		} else if data.Warnings != nil {
+			t.Errorf("seed %d: %v", seed, data.Warnings)
 		}
 	}
 }

@@ -3,21 +3,21 @@ package scanpath
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/heed-models/heed/input"
-	"github.com/heed-models/heed/internal/table"
+	"github.com/heed-models/heed/search/fixations"
 )
 
-// A Reader reads tables of fixations, in either of two forms: a row for each trial, with a sequence of positions, or
-// rows of coordinates, as EyeLink Data Viewer, Tobii Pro Lab and Gazepoint export them. An EyeLink's .asc file is of
-// the second form.
+// A Reader reads searches of arrays, in either of two forms: a row for each trial, with a sequence of positions, or
+// the coordinates that package [fixations] reads.
 type Reader struct {
 	Experiment *Experiment
 	Screen     *Screen
-	// Columns maps heed's names (subject, session, block, condition, trial, display, sequence, fixation, x, y, eye,
-	// movement, onset, start_x, start_y) to the lab's.
+	// Columns maps heed's names (sequence, and those of [fixations.Reader]) to the lab's.
 	Columns map[string]string
 	// MergeRepeats counts successive fixations on one item as one.
 	MergeRepeats bool
@@ -27,27 +27,39 @@ type Reader struct {
 	Terms []string
 }
 
-// A source is what one table held.
-type source struct {
-	name        string
-	recordings  []Recording
-	coordinates bool
-	raw         bool // it is the tracker's own recording
-	warnings    []input.Message
-}
-
 // Read reads the files, or the tables in folders. Every fixation in them is either counted or has its fate recorded.
-// Tables that repeat trials, or that fit the layout only when shifted, swapped or mirrored, are refused.
+// Tables that fit the layout only when shifted, swapped, mirrored or renumbered are refused.
 func (r *Reader) Read(ctx context.Context, paths ...string) (*Data, error) {
-	data, sources, err := r.readSources(ctx, paths)
+	if err := r.Screen.validate(); err != nil {
+		return nil, err
+	}
+	// Data Viewer copies every trial variable into each row, so beside coordinates one called sequence is ours only if it is named.
+	reader := fixations.Reader{Columns: r.Columns, Terms: r.Terms, Variables: map[string][]string{"sequence": {"sequence"}},
+		RowPerTrial: slices.ContainsFunc(slices.Collect(maps.Keys(r.Columns)), func(role string) bool { return strings.EqualFold(role, "sequence") })}
+	displays := indexDisplays(r.Experiment)
+	read, err := fixations.Read(ctx, reader, func(row fixations.Row) (Recording, error) { return r.describe(row, displays) }, paths...)
 	if err != nil {
 		return nil, err
 	}
-	if err := r.checkSources(sources); err != nil {
+	searches := make([]fixations.Search, len(read.Trials))
+	for i := range read.Trials {
+		t := &read.Trials[i]
+		if err := r.place(&t.Trial, &t.Display); err != nil {
+			return nil, err
+		}
+		searches[i] = r.Screen.search(&t.Trial, r.Experiment.Displays[t.Display.Display], t.Display.Display)
+	}
+	repeats := fixations.FindRepeats(searches)
+	if err := cmp.Or(r.check(searches), repeats.Relabelled); err != nil {
 		return nil, err
 	}
-	recordings := data.Recordings
-	data.Recordings = nil // each subject's are added as they are counted
+	data := &Data{Warnings: append(read.Warnings, repeats.Warnings...)}
+	var recordings []Recording
+	for i, s := range searches {
+		if !repeats.Copies[s.Trial] {
+			recordings, data.Coordinates = append(recordings, read.Trials[i].Display), data.Coordinates || s.Measured
+		}
+	}
 	for _, own := range bySubject(recordings) {
 		for i := range own {
 			own[i].Name = cmp.Or(own[i].Name, strconv.Itoa(i+1))
@@ -60,78 +72,54 @@ func (r *Reader) Read(ctx context.Context, paths ...string) (*Data, error) {
 	return data, nil
 }
 
-// readSources returns the recordings and warnings of all the tables, and each table's own.
-func (r *Reader) readSources(ctx context.Context, paths []string) (*Data, []source, error) {
-	mapped, err := mapColumns(r.Columns)
-	if err := cmp.Or(err, r.Screen.validate()); err != nil {
-		return nil, nil, err
+// describe reads a trial's display and, if it has no coordinates, its sequence.
+func (r *Reader) describe(row fixations.Row, displays displayIndex) (recording Recording, err error) {
+	if !row.Measured() && !row.Has("sequence") {
+		return recording, row.Lacks("sequence", "fixations need it, or else x and y (CURRENT_FIX_X and CURRENT_FIX_Y); name yours with %v or %v",
+			fixations.Name("sequence=NAME"), fixations.Name("x=NAME,y=NAME"))
 	}
-	displays := indexDisplays(r.Experiment)
-	sources, found, err := table.Each(ctx, paths, hopedHeaders(mapped), func(file *table.Sheet) (source, error) {
-		s := &sheet{Reader: r, Sheet: file, displays: displays}
-		if err := s.findColumns(mapped); err != nil {
-			return source{}, err
-		}
-		if err := s.findTerms(); err != nil {
-			return source{}, err
-		}
-		return s.read()
-	})
-	if err != nil {
-		return nil, nil, err
+	index, known := displays.findFile(row.Name("display"))
+	if !known {
+		return recording, row.Errorf("display", "%.40q is not in the table of displays, whose names are like %q; add it there, or remove the trial",
+			row.Name("display"), r.Experiment.Displays[0].Name)
 	}
-	data := &Data{Warnings: found.Warnings}
-	for _, s := range sources {
-		data.Recordings, data.Warnings = append(data.Recordings, s.recordings...), append(data.Warnings, s.warnings...)
-		data.Coordinates = data.Coordinates || s.coordinates
+	// This catches a table of displays that belongs to another experiment, or to another subject.
+	d := r.Experiment.Displays[index]
+	if position, err := strconv.Atoi(row.Label("target_position")); err == nil && max(position, 0) != d.Target+1 {
+		return recording, row.Errorf("target_position", "found %d, but the table of displays gives %d for %q; make them agree, counting from 1 with 0 for no target",
+			position, d.Target+1, d.Name)
 	}
-	return data, sources, cmp.Or(checkSpellings(data.Recordings), checkExports(sources), r.checkCopies(data.Recordings))
+	recording.Display = index
+	if !row.Measured() {
+		recording.Fixations, err = readSequence(row, d)
+	}
+	return recording, err
 }
 
-// checkSources checks the placing of each table, and then of all that have one form, which may show what none does alone.
-func (r *Reader) checkSources(sources []source) error {
-	for _, s := range sources {
-		if err := r.checkPlacing(s); err != nil {
-			return err
+// place completes the recording of a trial with the item that each point is on. If the trial has a sequence, it is the trial
+// that is completed, with the point that each item is at.
+func (r *Reader) place(t *fixations.Trial, recording *Recording) error {
+	if size := r.Screen.Size; t.Fractions && r.Screen.Layout.Spacing() > 2 { // or else the positions are fractions too
+		if size == (Size{}) {
+			return input.Place{File: t.Place.File}.Errorf("FPOGX and FPOGY are fractions of the screen; give its size, in the unit of the positions, as in %v",
+				input.Field("Screen.Size").To("1920x1080"))
 		}
+		t.Scale(size.Width, size.Height)
 	}
-	for _, coordinates := range []bool{true, false} {
-		alike := slices.DeleteFunc(slices.Clone(sources), func(s source) bool { return s.coordinates != coordinates })
-		if len(alike) < 2 {
-			continue
-		}
-		all := source{name: alike[0].name + " and the other tables", coordinates: coordinates}
-		for _, s := range alike {
-			all.recordings = append(all.recordings, s.recordings...)
-		}
-		if err := r.checkPlacing(all); err != nil {
-			return err
-		}
+	if r.StartAtFirst && !t.Measured {
+		return input.Place{File: t.Place.File}.Errorf("sequences do not say where a first fixation was; leave out %v, or name each trial's start with %v",
+			input.Field("Reader.StartAtFirst").To(true), fixations.Name("start_x=NAME,start_y=NAME"))
 	}
-	return nil
-}
-
-// checkExports refuses a subject who is both in a recording and in a table, which Data Viewer has probably made from it.
-func checkExports(sources []source) error {
-	first := map[string]source{}
-	for _, s := range sources {
-		for _, r := range s.recordings {
-			if other, known := first[r.Subject]; !known {
-				first[r.Subject] = s
-			} else if other.raw != s.raw {
-				return input.Errorf("subject %q is in both %s and %s, which may hold the same trials; give the recordings or the tables, not both", r.Subject, other.name, s.name)
-			}
-		}
+	if r.StartAtFirst && t.Fixations != nil && !lost(t.Fixations[0]) && !r.Screen.off(t.Fixations[0]) {
+		t.Start = new(t.Fixations[0])
 	}
-	return nil
-}
-
-func checkSpellings(recordings []Recording) error {
-	var spellings table.Spellings
-	for _, r := range recordings {
-		if err := cmp.Or(spellings.Add("subject", r.Subject, r.place), spellings.Add("condition", r.Condition, r.place)); err != nil {
-			return err
-		}
+	recording.Subject, recording.Condition, recording.Name, recording.Start, recording.columns = t.Subject, t.Condition, t.Name, t.Start, t.Columns
+	screen := r.ScreenOf(recording)
+	for n, p := range t.Fixations {
+		recording.Fixations = append(recording.Fixations, screen.locate(p, r.Experiment.Displays[recording.Display], n == 0))
+	}
+	if !t.Measured {
+		t.Fixations = pointsOf(recording.Fixations, screen.Layout)
 	}
 	return nil
 }

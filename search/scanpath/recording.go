@@ -37,6 +37,8 @@ type Fixation struct {
 
 var nowhere = search.Point{X: math.NaN(), Y: math.NaN()}
 
+func lost(p search.Point) bool { return math.IsNaN(p.X + p.Y) }
+
 // A Recording is a trial as a file holds it, with nothing left out.
 type Recording struct {
 	Subject, Condition string
@@ -45,20 +47,7 @@ type Recording struct {
 	Start              *search.Point // nil if it is that of the display's layout
 	Fixations          []Fixation
 
-	session, block string
-	columns        map[string]string // by the names in Reader.Terms
-	place          input.Place       // of its first row
-	namedByFile    bool              // the subject is the file's name
-}
-
-// A trialKey is all that a table says to tell one trial from another.
-type trialKey struct {
-	subject, session, block, condition, trial string
-	display                                   int
-}
-
-func (r *Recording) key() trialKey {
-	return trialKey{r.Subject, r.session, r.block, r.Condition, r.Name, r.Display}
+	columns map[string]string // by the names in Reader.Terms
 }
 
 // applyOrderRules applies the rules that depend on the order of fixations.

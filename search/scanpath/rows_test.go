@@ -2,7 +2,6 @@ package scanpath_test
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"testing"
 
@@ -96,30 +95,6 @@ func TestRowsOutOfOrderAreSortedOrRefused(t *testing.T) {
 	_ = f.wantRefusal(t, "out of order", "fixation=NAME")
 	f.columns = map[string]string{"fixation": "onset"}
 	l.wantRead(t, f)
-}
-
-func TestCopiedTrialsAreRefused(t *testing.T) {
-	l := guidedLab()
-	autosave := func(rows []string) []string { return rows[:len(rows)/3] }
-	eachTwice := func(rows []string) (doubled []string) {
-		for _, row := range rows {
-			doubled = append(doubled, row, row)
-		}
-		return doubled
-	}
-	for name, files := range map[string][]string{
-		"sequences, saved twice":     {rearranged(l.sequences(1), twice)},
-		"a short table, saved twice": {rearranged(l.sequences(1), func(rows []string) []string { return twice(rows[:20]) })},
-		"and then sorted":            {rearranged(l.sequences(1), eachTwice)},
-		"after an earlier part":      {rearranged(l.sequences(1), func(rows []string) []string { return slices.Concat(autosave(rows), rows) })},
-		"coordinates, saved twice":   {rearranged(l.unnumbered(), twice)},
-		"an autosave in the folder":  {l.coordinates(unmoved), rearranged(l.coordinates(unmoved), autosave)},
-		"a twin in the folder":       {l.sequences(1), strings.ReplaceAll(l.sequences(1), ",", ";")},
-	} {
-		t.Run(name, func(t *testing.T) {
-			_ = l.tables(files...).wantRefusal(t, "repeat those from", "ann0.csv, row 2", "remove the copies")
-		})
-	}
 }
 
 func TestSubjectsAndConditionsAreExactLabels(t *testing.T) {

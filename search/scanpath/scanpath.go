@@ -4,7 +4,7 @@
 // each, given those before it, is [search.Gaze.Probabilities], which is also what a simulated searcher draws from.
 // Nothing here models when a search stops, so nothing here depends on beta.
 //
-// [Reader] brings in a lab's tables, and [Experiment.Fit] fits heed's model and its rivals to each subject.
+// [Reader] puts a lab's fixations on the items, and [Experiment.Fit] fits heed's model and its rivals to each subject.
 package scanpath
 
 import (

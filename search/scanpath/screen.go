@@ -79,7 +79,7 @@ func apart(a, b search.Point) float64 { return math.Hypot(a.X-b.X, a.Y-b.Y) }
 func (s *Screen) locate(p search.Point, d Display, first bool) Fixation {
 	f := Fixation{Point: p, Position: search.Absent, Status: OnNoItem}
 	switch {
-	case math.IsNaN(p.X) || math.IsNaN(p.Y):
+	case lost(p):
 		f.Status = Missing
 		return f
 	case s.off(p):

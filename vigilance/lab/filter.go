@@ -2,7 +2,6 @@ package lab
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/heed-models/heed/input"
 )
@@ -16,30 +15,8 @@ type Filter struct {
 	TrimSilence int
 }
 
-// A Match picks the rows that hold a value in a column. An empty value picks those where it is missing.
-type Match struct {
-	Column, Value string
-	And           *Match // another that must hold as well, or nil
-}
-
-// ParseMatch reads "column=value", or several of these joined by "&".
-func ParseMatch(text string) (m Match, ok bool) {
-	m.Column, m.Value, ok = strings.Cut(text, "=")
-	if equals := strings.Index(m.Value, "="); equals >= 0 {
-		if and := strings.LastIndex(m.Value[:equals], "&"); and >= 0 {
-			rest, _ := ParseMatch(m.Value[and+1:])
-			m.Value, m.And = m.Value[:and], &rest
-		}
-	}
-	return m, ok
-}
-
-func (m Match) String() string {
-	if m.And != nil {
-		return m.Column + "=" + m.Value + "&" + m.And.String()
-	}
-	return m.Column + "=" + m.Value
-}
+// A Match picks the rows that hold a value in a column.
+type Match = input.Match
 
 // An Exclusion counts the trials that one rule of a Filter removed.
 type Exclusion struct {

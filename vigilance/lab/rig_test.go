@@ -155,7 +155,7 @@ func (u *user) set(t *testing.T, s input.Setting) {
 
 func matches(rules ...string) (all []Match) {
 	for _, rule := range rules {
-		m, _ := ParseMatch(rule)
+		m, _ := input.ParseMatch(rule)
 		all = append(all, m)
 	}
 	return all

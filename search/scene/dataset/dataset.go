@@ -6,7 +6,6 @@ import (
 	"cmp"
 	"context"
 	"image"
-	"math"
 	"os"
 	"path/filepath"
 	"slices"
@@ -24,7 +23,10 @@ type Dataset struct {
 	Trials   []Trial
 	Files    []string // all that it is made of, pictures included
 	Warnings []input.Message
-	BitDepth int // of its pictures, as in [images.Options]
+	Excluded []Exclusion // one for each rule
+	BitDepth int         // of its pictures, as in [images.Options]
+
+	benchmark bool // its published scores count every subject, even where two share scanpaths, as two in Interiors do
 }
 
 // A Scene is a picture, and what is to be found in it.
@@ -52,6 +54,7 @@ type Trial struct {
 	Fixations          []search.Point    // the start first, and none after the target is found
 	Durations          []float64         // of each fixation in seconds, NaN if unknown; nil if the file has none
 	Found              bool              // the last fixation is on the target
+	Incorrect          bool              // the file says that the answer was wrong
 	Limit              int               // the most fixations that were allowed, the start included; 0 if there was no limit
 	Columns            map[string]string // its value of each of [Reader.Terms], if it is from a table
 }
@@ -61,14 +64,17 @@ type Reader struct {
 	// Pictures is the folder that holds the pictures of a JSON file or a table. If empty, they are sought beside it.
 	Pictures string
 	// Columns maps heed's names for the columns of a table to the lab's: picture, cue, target, target_x, target_y,
-	// target_width, target_height, limit, the picture's place on the screen, and those of [scanpath.Reader].
+	// target_width, target_height, present, set_size, limit, correct, the picture's place on the screen, and those of
+	// [fixations.Reader].
 	Columns map[string]string
 	// Terms names the columns that formulas use. A JSON file has only condition.
 	Terms []string
+	// Exclude picks trials to leave out, by the first row of each or the keys of a JSON file.
+	Exclude []input.Match
 }
 
-// Open reads a folder in the layout of ViSioNS, a JSON file in that of COCO-Search18, or a table of fixations or a folder
-// of such tables, which may be an EyeLink's .asc files. A table without x and y lists displays, and gives no trials.
+// Open reads a folder in the layout of ViSioNS, a JSON file in that of COCO-Search18, a table of fixations, or a folder
+// of such files or tables, which may be an EyeLink's .asc files. A table without x and y lists displays, and gives no trials.
 // It checks that the pictures are there and that the fixations lie on them, but decodes none.
 func (r Reader) Open(ctx context.Context, path string) (*Dataset, error) {
 	info, err := os.Stat(path)
@@ -78,26 +84,37 @@ func (r Reader) Open(ctx context.Context, path string) (*Dataset, error) {
 	if filepath.Base(path) == visionsScenes {
 		return r.Open(ctx, filepath.Dir(path))
 	}
-	whole, err := filepath.Abs(path)
+	absolute, err := filepath.Abs(path)
 	if err != nil {
 		return nil, err
 	}
-	d := &Dataset{Name: filepath.Base(whole)}
-	switch {
+	d := &Dataset{Name: filepath.Base(absolute)}
+	for i := range r.Exclude {
+		d.Excluded = append(d.Excluded, Exclusion{Match: &r.Exclude[i]})
+	}
+	var records []record
+	switch coco := cocoFiles(path); {
 	case info.IsDir() && exists(filepath.Join(path, visionsScenes)):
-		err = cmp.Or(r.checkTerms(path), d.readViSioNS(path))
-	case strings.EqualFold(filepath.Ext(path), ".json"):
-		err = cmp.Or(r.checkTerms(path, "condition"), d.readCOCO(path, r))
+		records, err = d.readViSioNS(path, r)
+		err = cmp.Or(r.checkTerms(path), err)
+	case coco != nil:
+		records, err = d.readCOCO(coco, r)
+		err = cmp.Or(r.checkTerms(path, "condition"), err)
 	default:
-		err = d.readTables(ctx, path, r)
+		records, err = d.readTables(ctx, path, r)
 	}
 	if err == nil && len(d.Scenes) == 0 {
-		err = input.Errorf("%s lists no scene", path)
+		err = input.Errorf("%s lists no scene that is not excluded", path)
 	}
-	if err != nil {
+	if err := cmp.Or(err, d.checkBoxes(path)); err != nil {
 		return nil, err
 	}
-	d.Trials, err = d.settle(path, d.Trials)
+	for _, e := range d.Excluded {
+		if e.Trials == 0 {
+			d.warn("%v matches no trial", input.Field("Reader.Exclude").To(*e.Match))
+		}
+	}
+	d.Trials, err = d.settle(path, records)
 	return d, err
 }
 
@@ -168,84 +185,8 @@ func (d *Dataset) add(s Scene) (err error) {
 	return nil
 }
 
-// endAtTarget cuts a trial at its first fixation on the target.
-func (t *Trial) endAtTarget(target *Box) {
-	if i := slices.IndexFunc(t.Fixations, target.Reached); i >= 0 {
-		t.remove(i+1, len(t.Fixations))
-		t.Found = true
-	}
-}
-
-// remove leaves out the fixations from i up to j.
-func (t *Trial) remove(i, j int) {
-	t.Fixations = slices.Delete(t.Fixations, i, j)
-	if t.Durations != nil {
-		t.Durations = slices.Delete(t.Durations, i, j)
-	}
-}
-
-// settle leaves out the fixations that are missing or off their picture, and the trials that then have none.
-func (d *Dataset) settle(source string, trials []Trial) ([]Trial, error) {
-	if err := d.checkCoordinates(source, trials); err != nil {
-		return nil, err
-	}
-	all, kept, before := 0, 0, len(trials)
-	for i := range trials {
-		t, size := &trials[i], d.Scenes[trials[i].Scene].Size
-		all += len(t.Fixations)
-		for n, p := range slices.Backward(t.Fixations) {
-			if !onPicture(p, size) {
-				t.remove(n, n+1)
-			}
-		}
-		kept += len(t.Fixations)
-	}
-	trials = slices.DeleteFunc(trials, func(t Trial) bool { return len(t.Fixations) == 0 })
-	if kept < all || len(trials) < before {
-		d.Warnings = append(d.Warnings, input.Messagef("%s: left out %d of %d fixations that were missing or off their picture, and %d trials that had no other",
-			source, all-kept, all, before-len(trials)))
-	}
-	return trials, nil
-}
-
-// checkCoordinates refuses fixations that were measured on a larger picture, and so often fall off this one, or on a much
-// smaller one, and so leave most of the targets beyond them.
-func (d *Dataset) checkCoordinates(source string, trials []Trial) error {
-	const enough, mostOff = 50, 0.1
-	var reach search.Point // the largest coordinates, as shares of the picture
-	var example Scene
-	count, off := 0, 0
-	for _, t := range trials {
-		s := d.Scenes[t.Scene]
-		for _, p := range t.Fixations {
-			if math.IsNaN(p.X + p.Y) {
-				continue
-			}
-			count++
-			reach = search.Point{X: max(reach.X, p.X/float64(s.Size.X)), Y: max(reach.Y, p.Y/float64(s.Size.Y))}
-			if !onPicture(p, s.Size) {
-				off, example = off+1, s
-			}
-		}
-	}
-	const remedy = "give them in that picture's pixels from its top left corner, or supply the pictures at the size at which they were shown; " +
-		"a table may instead give each picture's place on the screen, as picture_left, picture_top, picture_width and picture_height"
-	if float64(off) > mostOff*float64(count)+2 || off > 0 && off == count {
-		return input.Errorf("%s: %d of %d fixations are off their picture, such as %s of %dx%d; %s", source, off, count, example.Name, example.Size.X, example.Size.Y, remedy)
-	}
-	beyond := 0
-	for _, t := range trials {
-		if s := d.Scenes[t.Scene]; s.Target != nil && (s.Target.X-Cell > reach.X*float64(s.Size.X) || s.Target.Y-Cell > reach.Y*float64(s.Size.Y)) {
-			beyond++
-		}
-	}
-	extent := max(reach.X, reach.Y)
-	if count > 0 && extent < 0.05 || count >= enough && (extent < 0.5 || extent < 0.85 && 4*beyond > len(trials)) {
-		s := d.Scenes[trials[0].Scene]
-		return input.Errorf("%s: no fixation is more than %.2g%% of the way across or down its picture, such as %s of %dx%d; %s",
-			source, 100*extent, s.Name, s.Size.X, s.Size.Y, remedy)
-	}
-	return nil
+func (d *Dataset) warn(format string, args ...any) {
+	d.Warnings = append(d.Warnings, input.Messagef(format, args...))
 }
 
 // ByScene returns the trials of each scene.

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/internal/testscene"
 	"github.com/heed-models/heed/search"
@@ -107,29 +108,19 @@ func TestFaultyDataSetsAreRefused(t *testing.T) {
 		{"", blank("templates/cue0.png", 300, 40), []string{"cue0.png", "300x40", "250x180"}},
 		{"", blank("images/room0.png", 9000, 100), []string{"room0.png", "9000x100"}},
 		{"", blank("images/room0.png", 500, 360), []string{"500x360", "250x180"}},
-		{"fixations.csv", edit("fixations.csv", ".5\n", "0.5\n"), []string{"off their picture"}},
+		{"fixations.csv", edit("fixations.csv", ".5\n", "0.5\n"), []string{"picture's pixels"}},
 		{"fixations.csv", edit("fixations.csv", "target_height", "tall"), []string{"target_height"}},
+		{"fixations.csv", edit("fixations.csv", "target_x", "tx"), []string{"target_x=NAME"}},
+		{"fixations.csv", edit("fixations.csv", "target_", "t"), []string{"target_x=NAME,target_y=NAME"}},
+		{"fixations.csv", edit("fixations.csv", ",48,48,", ",,48,"), []string{"row 2", "target_width", "empty"}},
+		{"fixations.csv", edit("fixations.csv", "fixation,x,y", "fixation,across,down"), []string{"x=NAME,y=NAME"}},
 		{"coco.json", edit("coco.json", `"X":[`, `"X":[1,`), []string{"X has"}},
 		{"human_scanpaths/0.json", func(string) {}, []string{"COCO-Search18"}},
 	} {
-		folder := tinyFolder(t, 2, 3)
+		folder := tinyFolder(t, 2, 6)
 		c.damage(folder)
 		_, err := Reader{}.Open(t.Context(), filepath.Join(folder, c.open))
 		testassert.Refusal(t, err, c.words...)
-	}
-}
-
-func TestFixationsFromASmallerPictureAreRefused(t *testing.T) {
-	d := testassert.Must(Reader{}.Open(t.Context(), tinyFolder(t, 3, 12)))
-	for _, scale := range []float64{0.45, 0.004} {
-		trials := slices.Clone(d.Trials)
-		for i := range trials {
-			trials[i].Fixations = nil
-			for _, p := range d.Trials[i].Fixations {
-				trials[i].Fixations = append(trials[i].Fixations, search.Point{X: scale * p.X, Y: scale * p.Y})
-			}
-		}
-		testassert.Refusal(t, d.checkCoordinates("file", trials), "of the way across")
 	}
 }
 
@@ -141,7 +132,7 @@ func tinyFolder(t *testing.T, scenes, people int) string {
 }
 
 func boxOf(r image.Rectangle) *Box {
-	return &Box{float64(r.Min.X), float64(r.Min.Y), float64(r.Dx()), float64(r.Dy())}
+	return &Box{X: float64(r.Min.X), Y: float64(r.Min.Y), Width: float64(r.Dx()), Height: float64(r.Dy())}
 }
 
 func TestATableWithoutFixationsListsDisplays(t *testing.T) {
@@ -165,12 +156,88 @@ func TestAFrameTakesTheScreensPixelsToThePictures(t *testing.T) {
 	size, want := image.Pt(800, 600), search.Point{X: 200, Y: 150}
 	for onScreen, f := range map[search.Point]frame{
 		{X: 200, Y: 150}: {},
-		{X: 210, Y: 170}: {Box: Box{X: 10, Y: 20}},
-		{X: 760, Y: 390}: {Box{X: 960, Y: 540}, true},
-		{X: 480, Y: 270}: {Box{960, 540, 1920, 1080}, true},
+		{X: 210, Y: 170}: {x: 10, y: 20},
+		{X: 760, Y: 390}: {x: 960, y: 540, centred: true},
+		{X: 480, Y: 270}: {960, 540, 1920, 1080, true},
 	} {
 		if got := f.toPicture(onScreen, size); math.Hypot(got.X-want.X, got.Y-want.Y) > 1e-6 {
 			t.Errorf("%+v takes %v to %v", f, onScreen, got)
+		}
+	}
+}
+
+func save(folder, name, text string) string {
+	path := filepath.Join(folder, name)
+	testassert.Must(0, os.WriteFile(path, []byte(text), 0o666))
+	return path
+}
+
+func TestABoxMayBeNamedOrSaidToBeLacking(t *testing.T) {
+	path := save(tinyFolder(t, 1, 1), "lab.csv", "picture,cue,a,b,c,d,x,y,duration\nroom0.png,cue0.png,100,90,40,30,9,9,500\nroom0.png,cue0.png,100,90,40,30,-50,9,100\n"+
+		"room0.png,cue0.png,100,90,40,30,110,99,250\n")
+	d := testassert.Must(Reader{Columns: map[string]string{"target_x": "a", "target_y": "b", "target_width": "c", "target_height": "d"}}.Open(t.Context(), path))
+	if trial := d.Trials[0]; *d.Scenes[0].Target != (Box{X: 100, Y: 90, Width: 40, Height: 30}) || !trial.Found || !slices.Equal(trial.Durations, []float64{0.5, 0.25}) {
+		t.Errorf("got %+v", d)
+	}
+	if d := testassert.Must(Reader{Columns: map[string]string{"target_x": ""}}.Open(t.Context(), path)); d.Scenes[0].Present {
+		t.Errorf("got %+v", d.Scenes)
+	}
+}
+
+func TestAFolderOfCOCOFilesCountsEachTrialOnce(t *testing.T) {
+	pictures, folder := tinyFolder(t, 2, 1), t.TempDir()
+	trial := func(subject, room, correct int, split string) string {
+		return fmt.Sprintf(`{"name":"room%d.png","subject":%d,"task":"mug","condition":"present","bbox":[100,90,40,30],"X":[9,%d],"Y":[9,99],"T":[200,300],"correct":%d,"split":%q}`,
+			room, subject, 110+subject, correct, split)
+	}
+	save(folder, "readme.txt", "About these files.")
+	save(folder, "train_split1.json", "["+trial(1, 0, 1, "train")+","+trial(2, 0, 0, "train")+"]")
+	save(folder, "train_split2.json", "["+trial(1, 0, 1, "train")+"]")
+	save(folder, "validation_split1.json", "["+trial(1, 1, 1, "valid")+"]")
+	for rule, want := range map[string][3]int{"subject=9": {2, 3, 1}, "correct=0": {2, 2, 0}, "split=valid": {1, 2, 1}, "split=train&subject=1": {2, 2, 1}} {
+		match, _ := input.ParseMatch(rule)
+		d := testassert.Must(Reader{Pictures: pictures, Exclude: []input.Match{match}}.Open(t.Context(), folder))
+		if got := [3]int{len(d.Scenes), len(d.Trials), d.Errors()}; got != want || d.Excluded[0].Trials != 3-want[1] || !slices.Equal(d.Trials[0].Durations, []float64{0.2, 0.3}) {
+			t.Errorf("without %s there are %v scenes, trials and errors, want %v; %+v", rule, got, want, d)
+		}
+	}
+	_, err := Reader{Pictures: pictures, Exclude: []input.Match{{Column: "right"}}}.Open(t.Context(), folder)
+	testassert.Refusal(t, err, `"right"`, "Reader.Exclude")
+}
+
+func TestTheFoveaOfADataSetDecidesWhatReachesATarget(t *testing.T) {
+	folder := tinyFolder(t, 1, 1)
+	save(folder, "dataset_info.json", `{"receptive_size": [20, 60]}`)
+	b := testassert.Must(Reader{}.Open(t.Context(), folder)).Scenes[0].Target
+	for p, want := range map[search.Point]bool{{X: -30, Y: -10}: true, {X: -31}: false, {Y: -11}: false} {
+		if got := b.Reached(search.Point{X: b.X + p.X, Y: b.Y + p.Y}); got != want {
+			t.Errorf("at %v from the corner, reached is %v", p, got)
+		}
+	}
+}
+
+func TestACueMayBeLoadedBeforeItsScene(t *testing.T) {
+	folder := tinyFolder(t, 2, 1)
+	for _, variable := range []string{"cue", "other"} {
+		text := "MSG 1 DISPLAY_COORDS 0 0 449 379\n"
+		for i := range 2 {
+			text += fmt.Sprintf(`MSG %[1]d000 TRIALID %[2]d
+MSG %[1]d010 !V IMGLOAD CENTER cue%[2]d.png 225 190
+EFIX R %[1]d020 %[1]d090 70 300 200 1
+EFIX R %[1]d100 %[1]d300 200 225 190 1
+MSG %[1]d200 !V IMGLOAD CENTER room%[2]d.png 225 190
+EFIX R %[1]d310 %[1]d510 200 110 12%[2]d 1
+MSG %[1]d600 !V TRIAL_VAR %[3]s cue%[2]d.png
+MSG %[1]d600 !V TRIAL_VAR present 1
+MSG %[1]d610 TRIAL_RESULT 0
+`, i+1, i, variable)
+		}
+		text = strings.ReplaceAll(text, "other cue", "other ")
+		d := testassert.Must(Reader{}.Open(t.Context(), save(folder, "s01.asc", text)))
+		s, trial := d.Scenes[1], d.Trials[1]
+		if s.Name != "room1.png" || filepath.Base(s.Template) != "cue1.png" ||
+			!slices.Equal(trial.Fixations, []search.Point{{X: 125, Y: 90}, {X: 10, Y: 21}}) || !slices.Equal(trial.Durations, []float64{0.1, 0.2}) {
+			t.Errorf("with a variable %s: %+v, %+v", variable, s, trial)
 		}
 	}
 }

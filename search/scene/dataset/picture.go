@@ -1,6 +1,7 @@
 package dataset
 
 import (
+	"cmp"
 	"image"
 
 	"github.com/heed-models/heed/input"
@@ -45,22 +46,40 @@ type Box struct {
 	Y      float64 `json:"y"` // of the top edge
 	Width  float64 `json:"width"`
 	Height float64 `json:"height"`
+
+	fovea image.Point // the area that a fixation covers, if the data set gives it
 }
 
 // Check refuses a box that has no area, or whose centre is off the named picture. A nil box passes.
 func (b *Box) Check(picture string, size image.Point) error {
 	if b != nil && !(b.Width > 0 && b.Height > 0 && onPicture(b.Centre(), size)) {
-		return input.Errorf("the target of %s, %gx%g at (%g, %g), is not on its picture of %dx%d; give the box's left edge, top edge, width and height in that picture's pixels",
+		return input.Errorf("the target of %s, %gx%g at (%g, %g), is not on its picture of %dx%d; "+
+			"give the box in that picture's pixels, as its left edge (x), top edge (y), width and height, and not its far corner",
 			picture, b.Width, b.Height, b.X, b.Y, size.X, size.Y)
 	}
 	return nil
 }
 
-// Reached reports whether a fixation finds the target: whether it is within half a [Cell] of the box. A nil box, the
-// target of a scene that has none, is never reached.
+// Reached reports whether a fixation finds the target: whether a [Cell] around it, or the area that the data set gives for
+// the fovea, touches the box. A nil box, the target of a scene that has none, is never reached.
 func (b *Box) Reached(p search.Point) bool {
-	const margin = Cell / 2
-	return b != nil && p.X >= b.X-margin && p.X <= b.X+b.Width+margin && p.Y >= b.Y-margin && p.Y <= b.Y+b.Height+margin
+	if b == nil {
+		return false
+	}
+	r := b.reach()
+	return p.X >= r.X && p.X <= r.X+r.Width && p.Y >= r.Y && p.Y <= r.Y+r.Height
+}
+
+func (b *Box) foveaSize() image.Point { return cmp.Or(b.fovea, image.Pt(Cell, Cell)) }
+
+// reach returns the region in which a fixation finds the target.
+func (b *Box) reach() Box {
+	x, y := float64(b.foveaSize().X/2), float64(b.foveaSize().Y/2)
+	return Box{X: b.X - x, Y: b.Y - y, Width: b.Width + 2*x, Height: b.Height + 2*y}
+}
+
+func whole(picture image.Point) Box {
+	return Box{Width: float64(picture.X), Height: float64(picture.Y)}
 }
 
 // Corners returns the two that define the box.

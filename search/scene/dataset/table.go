@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"image"
 	"maps"
 	"math"
 	"path/filepath"
@@ -13,229 +12,183 @@ import (
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/eyelink"
-	"github.com/heed-models/heed/internal/table"
-	"github.com/heed-models/heed/search"
-	"github.com/heed-models/heed/search/scanpath"
+	"github.com/heed-models/heed/search/fixations"
 )
 
 // headers lists those under which each column that describes a scene is found, first choice first.
 var headers = map[string][]string{
-	"picture":       {"picture", "image", "display", "Presented Stimulus name", "MEDIA_NAME", eyelink.Picture},
-	"cue":           {"cue", "template"},
-	"target":        {"target"},
-	"target_x":      {"target_x"},
-	"target_y":      {"target_y"},
-	"target_width":  {"target_width"},
-	"target_height": {"target_height"},
-	"limit":         {"limit", "max_fixations"},
-	"set_size":      {"set_size"},
-	"present":       {"present", "target_present"},
+	"display": {"picture", "image", "display"},
+	"cue":     {"cue", "template"},
+	"target":  {"target"},
+	"present": {"present", "target_present"}, "set_size": {"set_size"},
+	"target_x": {"target_x"}, "target_y": {"target_y"}, "target_width": {"target_width"}, "target_height": {"target_height"},
+	"limit": {"limit", "max_fixations"}, "correct": {"correct"},
 	// Where the picture was on the screen, if the fixations are in the screen's pixels.
 	"picture_left": {"picture_left"}, "picture_top": {"picture_top"},
 	"picture_centre_x": {"picture_centre_x"}, "picture_centre_y": {"picture_centre_y"},
 	"picture_width": {"picture_width"}, "picture_height": {"picture_height"},
 }
 
-// A heading is what a row of a table says of its scene and its trial.
-type heading struct {
+var boxColumns = []string{"target_x", "target_y", "target_width", "target_height"}
+
+// A listing is what a row of a table says of its scene.
+type listing struct {
 	picture, cue, class string
-	target              Box // zero if absent
+	target              Box // zero if none is given
 	present             bool
 	condition           string // only in a table of displays
-	setSize, limit      int
-	frame               frame
+	setSize             int
 }
 
-// A frame is where a picture was on the screen. The zero frame has it in the top left corner, at its own size.
-type frame struct {
-	Box
-	centred bool // X and Y are its centre
+// A heading is all that a trial's first row says, besides what package fixations reads.
+type heading struct {
+	listing
+	file       string
+	frame      frame
+	limit      int
+	incorrect  bool
+	excludedBy *input.Match
 }
 
-// toPicture converts a point on the screen to the pixels of the picture's file.
-func (f frame) toPicture(p search.Point, size image.Point) search.Point {
-	width, height := cmp.Or(f.Width, float64(size.X)), cmp.Or(f.Height, float64(size.Y))
-	if f.centred {
-		f.X, f.Y = f.X-width/2, f.Y-height/2
-	}
-	return search.Point{X: (p.X - f.X) * (float64(size.X) / width), Y: (p.Y - f.Y) * (float64(size.Y) / height)}
-}
-
-// The headings of a table are listed by the row at which each run of equal ones begins.
-type headings struct {
-	name, file, pictureColumn string
-	lines                     []int
-	runs                      []heading
-	displays                  bool // it has no fixations
-}
-
-// readTables reads what tables say of their scenes, and leaves their fixations to package scanpath.
-func (d *Dataset) readTables(ctx context.Context, path string, r Reader) error {
-	own, others := map[string][]string{}, map[string]string{}
-	maps.Copy(own, headers)
-	hoped := []string{"x", "y", "CURRENT_FIX_X", "CURRENT_FIX_Y"}
-	for typed, column := range r.Columns {
-		role := strings.Replace(strings.ToLower(typed), "display", "picture", 1)
-		if headers[role] == nil {
-			others[typed] = column
-		} else {
-			own[role] = []string{column}
-		}
-	}
-	for _, role := range slices.Sorted(maps.Keys(own)) {
-		hoped = append(hoped, own[role]...)
-	}
-	sheets, sources, err := table.Each(ctx, []string{path}, hoped, func(s *table.Sheet) (headings, error) { return readHeadings(s, own, others) })
+// readTables reads tables of fixations, or of displays.
+func (d *Dataset) readTables(ctx context.Context, path string, r Reader) ([]record, error) {
+	reader := fixations.Reader{Columns: r.Columns, Terms: r.Terms, Display: "picture", Variables: headers}
+	data, err := fixations.Read(ctx, reader, r.describe, path)
 	if err != nil {
-		return err
+		return nil, err
 	}
-	d.Files = append(d.Files, sources.Files...)
-	index, err := d.addHeadings(sheets, r)
-	if err != nil || len(d.Scenes) == 0 {
-		return err
-	}
-	if !slices.ContainsFunc(sheets, func(s headings) bool { return !s.displays }) {
-		d.distinguishNames()
-		return r.checkTerms(path)
-	}
-	var names []string
-	var size scanpath.Size
-	for _, s := range d.Scenes {
-		names, size = append(names, s.Name), scanpath.Size{Width: max(size.Width, float64(s.Size.X)), Height: max(size.Height, float64(s.Size.Y))}
-	}
-	others["display"] = sheets[0].pictureColumn
-	data, err := scanpath.ReadPoints(ctx, slices.Compact(names), size, others, r.Terms, path)
+	d.Files, d.Warnings = append(d.Files, data.Files...), append(d.Warnings, data.Warnings...)
+	trials := slices.DeleteFunc(data.Trials, func(t fixations.Shown[heading]) bool { return d.exclude(t.Display.excludedBy) })
+	index, err := d.addListings(trials, r)
 	if err != nil {
-		return err
-	}
-	if !data.Coordinates {
-		return input.Errorf("%s lists positions, but fixations on a picture need x and y", path)
-	}
-	d.Warnings = append(d.Warnings, data.Warnings...)
-	for _, recording := range data.Recordings {
-		h := headingAt(sheets, recording.Place())
-		t := Trial{Subject: recording.Subject, Condition: recording.Condition, Scene: index[h.scene()], Limit: h.limit, Columns: recording.Columns()}
-		for _, f := range recording.Fixations {
-			t.Fixations = append(t.Fixations, h.frame.toPicture(f.Point, d.Scenes[t.Scene].Size))
-		}
-		t.endAtTarget(d.Scenes[t.Scene].Target)
-		d.Trials = append(d.Trials, t)
+		return nil, err
 	}
 	d.distinguishNames()
-	return nil
+	var records []record
+	var repeated fixations.Share
+	for i, t := range trials {
+		h := t.Display
+		if !t.Measured {
+			repeated.Add(i > 0 && h == trials[i-1].Display)
+			continue
+		}
+		if size := d.Scenes[index[h.listing]].Size; t.Fractions {
+			t.Scale(float64(size.X), float64(size.Y))
+			h.frame = frame{}
+		}
+		records = append(records, record{Trial: t.Trial, scene: index[h.listing], frame: h.frame, limit: h.limit, incorrect: h.incorrect})
+	}
+	if repeated.Value() >= 0.5 {
+		return nil, input.Errorf("%s repeats each picture from row to row, as fixations do, but has no x and y; name yours with %v", path, fixations.Name("x=NAME,y=NAME"))
+	}
+	return records, nil
 }
 
-func readHeadings(s *table.Sheet, names map[string][]string, others map[string]string) (headings, error) {
-	columns := map[string]*table.Column{}
-	for _, role := range slices.Sorted(maps.Keys(names)) {
-		for _, name := range names[role] {
-			columns[role] = cmp.Or(columns[role], s.Column(name))
-		}
-		boxed := strings.HasPrefix(role, "target_") && s.Column(names["target_x"][0]) != nil
-		if columns[role] == nil && (role == "picture" || boxed || !slices.Equal(names[role], headers[role])) {
-			_, err := s.Require(names[role][0], "name yours with %v", input.Field("Reader.Columns").To(role+"=NAME"))
-			return headings{}, err
-		}
+func (r Reader) describe(row fixations.Row) (h heading, err error) {
+	if err := r.checkColumns(row); err != nil {
+		return h, err
 	}
-	if columns["cue"] == nil && columns["target"] == nil {
-		_, err := s.Require("cue", "a search needs a picture of its target in that column, or else its class in a column target; name yours with %v",
-			input.Field("Reader.Columns").To("cue=NAME"))
-		return headings{}, err
+	h.excludedBy, err = r.exclusion(row.File(), func(column string) (string, bool) {
+		column = strings.Replace(column, "picture", "display", 1)
+		return row.Label(column), row.Has(column)
+	})
+	if h.excludedBy != nil || err != nil {
+		return h, err
 	}
-	list := headings{name: s.Name, file: s.File, pictureColumn: columns["picture"].Name}
-	list.displays = !slices.ContainsFunc([]string{others["x"], "x", "y", "CURRENT_FIX_X", "FPOGX", "Fixation point X", "Fixation point X [DACS px]", "fixation", "sequence"}, func(name string) bool { return name != "" && s.Column(name) != nil })
-	if list.displays {
-		columns["condition"] = s.Column(cmp.Or(others["condition"], "condition"))
+	h.file, h.picture, h.cue, h.class, h.incorrect = row.File(), row.Name("display"), row.Label("cue"), row.Label("target"), isIncorrect(row.Label("correct"))
+	if !row.Has("cue") && !row.Has("target") {
+		h.cue = row.Label(eyelink.Cue)
 	}
-	for row := range s.Len() {
-		h, err := readHeading(columns, row)
-		if err != nil {
-			return list, err
+	number := func(column string) float64 { // 0 if it is missing
+		value, fault := row.Float(column)
+		err = cmp.Or(err, fault)
+		if math.IsNaN(value) {
+			return 0
 		}
-		if h.picture != "" && (list.runs == nil || h != list.runs[len(list.runs)-1]) {
-			list.lines, list.runs = append(list.lines, s.Line(row)), append(list.runs, h)
-		}
+		return value
 	}
-	return list, nil
+	h.limit, h.frame = int(number("limit")), frame{number("picture_left"), number("picture_top"), number("picture_width"), number("picture_height"), false}
+	if row.Label("picture_centre_x") != "" {
+		h.frame.x, h.frame.y, h.frame.centred = number("picture_centre_x"), number("picture_centre_y"), true
+	}
+	if !row.Measured() {
+		h.condition, h.setSize = row.Name("condition"), int(number("set_size"))
+	}
+	h.target = Box{X: number("target_x"), Y: number("target_y"), Width: number("target_width"), Height: number("target_height")}
+	return h, cmp.Or(err, h.settleTarget(row))
 }
 
-func readHeading(columns map[string]*table.Column, row int) (heading, error) {
-	h := heading{picture: columns["picture"].Label(row), cue: columns["cue"].Label(row), class: columns["target"].Label(row)}
-	h.condition = columns["condition"].Label(row)
-	var limit, setSize float64
-	var centre search.Point
-	for _, number := range []struct {
-		role string
-		into *float64
-	}{
-		{"target_x", &h.target.X}, {"target_y", &h.target.Y}, {"target_width", &h.target.Width}, {"target_height", &h.target.Height}, {"limit", &limit}, {"set_size", &setSize},
-		{"picture_left", &h.frame.X}, {"picture_top", &h.frame.Y}, {"picture_width", &h.frame.Width}, {"picture_height", &h.frame.Height},
-		{"picture_centre_x", &centre.X}, {"picture_centre_y", &centre.Y},
-	} {
-		value, err := columns[number.role].Float(row)
-		if err != nil {
-			return h, err
-		}
-		if !math.IsNaN(value) {
-			*number.into = value
-		}
+// checkColumns refuses a table that has no cue, or part of a box, or no box but columns that may be one by other names.
+func (r Reader) checkColumns(row fixations.Row) error {
+	if !row.Has("cue") && !row.Has("target") && !row.Has(eyelink.Cue) {
+		return row.Lacks("cue", "a search needs a picture of its target in that column, or else its class in a column target; name yours with %v", fixations.Name("cue=NAME"))
 	}
-	h.limit, h.setSize = int(limit), int(setSize)
-	if !columns["picture_centre_x"].Missing(row) {
-		h.frame.X, h.frame.Y, h.frame.centred = centre.X, centre.Y, true
+	lacking := slices.DeleteFunc(slices.Clone(boxColumns), row.Has)
+	if len(lacking) == 0 {
+		return nil
 	}
-	var err error
-	if !columns["present"].Missing(row) {
-		h.present, err = columns["present"].Bool(row)
+	if len(lacking) < len(boxColumns) {
+		return row.Lacks(lacking[0], "a box needs all of %s; name yours with %v", strings.Join(boxColumns, ", "), fixations.Name(lacking[0]+"=NAME"))
 	}
-	return h, err
+	_, declared := r.Columns["target_x"]
+	if unread := row.Unread(); declared || row.Has("present") || len(unread) < len(boxColumns) && !strings.Contains(strings.ToLower(fmt.Sprint(unread)), "box") {
+		return nil
+	}
+	return row.Lacks("target_x", "name the columns of the target's box with %v or, if there is none, say so with %v",
+		fixations.Name(strings.Join(boxColumns, "=NAME,")+"=NAME"), fixations.Name("target_x="))
 }
 
-// scene returns the part of a heading that tells scenes apart.
-func (h heading) scene() heading {
-	h.limit, h.frame = 0, frame{}
-	return h
-}
-
-func headingAt(sheets []headings, place input.Place) heading {
-	s := sheets[slices.IndexFunc(sheets, func(s headings) bool { return s.name == place.File })]
-	next, _ := slices.BinarySearch(s.lines, place.Row+1)
-	return s.runs[next-1]
-}
-
-// addHeadings adds each scene that the tables name, in an order that does not depend on that of their rows.
-func (d *Dataset) addHeadings(sheets []headings, r Reader) (index map[heading]int, err error) {
-	type origin struct {
-		file  string
-		place input.Place
+// settleTarget reads whether there is a target, and refuses a box that lacks a number.
+func (l *listing) settleTarget(row fixations.Row) (err error) {
+	switch word := strings.ToLower(row.Label("present")); word {
+	case "":
+		l.present = l.target != Box{}
+	case "present", "absent":
+		l.present = word == "present"
+	default:
+		l.present, err = row.Bool("present")
 	}
-	origins := map[heading]origin{}
-	for _, s := range slices.Backward(sheets) {
-		for i, h := range slices.Backward(s.runs) {
-			origins[h.scene()] = origin{s.file, input.Place{File: s.name, Row: s.lines[i]}}
+	if !l.present {
+		l.target = Box{}
+	}
+	if i := slices.IndexFunc(boxColumns, func(column string) bool { return row.Label(column) == "" }); i >= 0 && l.target != (Box{}) {
+		return row.Errorf(boxColumns[i], "the cell is empty, though the rest of the target's box is given; fill it in, or empty all four if there is no target")
+	}
+	return err
+}
+
+// addListings adds each scene that the tables name, in an order that does not depend on that of their rows.
+func (d *Dataset) addListings(trials []fixations.Shown[heading], r Reader) (map[listing]int, error) {
+	first, index := map[listing]*fixations.Shown[heading]{}, map[listing]int{}
+	for i := range slices.Backward(trials) {
+		first[trials[i].Display.listing] = &trials[i]
+	}
+	inOrder := func(a, b listing) int {
+		if a.picture != b.picture {
+			return strings.Compare(a.picture, b.picture)
 		}
+		return strings.Compare(fmt.Sprint(a), fmt.Sprint(b))
 	}
-	inOrder := func(a, b heading) int {
-		return cmp.Or(strings.Compare(a.picture, b.picture), strings.Compare(fmt.Sprint(a), fmt.Sprint(b)))
-	}
-	index = map[heading]int{}
-	for _, h := range slices.SortedFunc(maps.Keys(origins), inOrder) {
-		index[h] = len(d.Scenes)
-		if err := d.addHeading(h, origins[h].file, r); err != nil {
-			return nil, origins[h].place.Errorf("%w", err)
+	for _, l := range slices.SortedFunc(maps.Keys(first), inOrder) {
+		index[l] = len(d.Scenes)
+		if err := d.addListing(l, first[l].Display.file, r); err != nil {
+			return nil, first[l].Place.Errorf("%w", err)
 		}
 	}
 	return index, nil
 }
 
-func (d *Dataset) addHeading(h heading, file string, r Reader) (err error) {
-	s := Scene{Name: h.picture, Class: h.class, Present: h.present, Condition: h.condition, SetSize: h.setSize}
-	if h.target != (Box{}) {
-		s.Target = &h.target
+func (d *Dataset) addListing(l listing, file string, r Reader) (err error) {
+	if l.picture == "" {
+		return input.Errorf("the picture is missing; fill it in, or remove the row")
 	}
-	s.Picture, err = r.findPicture(file, h.picture, h.class)
-	if err == nil && h.cue != "" {
-		s.Template, err = r.findPicture(file, h.cue, "templates")
+	s := Scene{Name: l.picture, Class: l.class, Present: l.present, Condition: l.condition, SetSize: l.setSize}
+	if l.target != (Box{}) {
+		s.Target = &l.target
+	}
+	s.Picture, err = r.findPicture(file, l.picture, l.class)
+	if err == nil && l.cue != "" {
+		s.Template, err = r.findPicture(file, l.cue, "templates")
 	}
 	if err != nil {
 		return err

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"image"
 	"io"
 	"maps"
 	"math"
@@ -16,6 +17,7 @@ import (
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/jsonfile"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/fixations"
 )
 
 const visionsScenes = "trials_properties.json"
@@ -52,42 +54,43 @@ type visionsPath struct {
 	Limit           int       `json:"max_fixations"`
 }
 
-func (d *Dataset) readViSioNS(folder string) error {
-	folders := struct {
-		Images    string `json:"images_dir"`
-		Templates string `json:"targets_dir"`
-		Scanpaths string `json:"scanpaths_dir"`
-	}{"images", "templates", "human_scanpaths"}
+func (d *Dataset) readViSioNS(folder string, r Reader) ([]record, error) {
+	about := struct {
+		Images    string     `json:"images_dir"`
+		Templates string     `json:"targets_dir"`
+		Scanpaths string     `json:"scanpaths_dir"`
+		Fovea     [2]float64 `json:"receptive_size"` // height and width
+	}{Images: "images", Templates: "templates", Scanpaths: "human_scanpaths"}
 	if info := filepath.Join(folder, "dataset_info.json"); exists(info) {
-		if err := jsonfile.Read(info, "a description of a ViSioNS data set", &folders); err != nil {
-			return err
+		if err := jsonfile.Read(info, "a description of a ViSioNS data set", &about); err != nil {
+			return nil, err
 		}
 	}
 	var scenes []visionsScene
 	list := filepath.Join(folder, visionsScenes)
 	if err := jsonfile.Read(list, "a list of ViSioNS scenes", &scenes); err != nil {
-		return err
+		return nil, err
 	}
-	d.Files = append(d.Files, list)
+	d.Files, d.benchmark = append(d.Files, list), true
 	slices.SortStableFunc(scenes, func(a, b visionsScene) int { return strings.Compare(a.Image, b.Image) })
 	for i, v := range scenes {
 		if v.Image == "" || i > 0 && v.Image == scenes[i-1].Image {
-			return input.Errorf("%s: every scene needs an image of its own, but %q is missing or listed twice", list, v.Image)
+			return nil, input.Errorf("%s: every scene needs an image of its own, but %q is missing or listed twice", list, v.Image)
 		}
-		if err := d.addViSioNS(v, filepath.Join(folder, folders.Images), filepath.Join(folder, folders.Templates)); err != nil {
-			return fmt.Errorf("%s: %w", list, err)
+		if err := d.addViSioNS(v, filepath.Join(folder, about.Images), filepath.Join(folder, about.Templates), image.Pt(int(about.Fovea[1]), int(about.Fovea[0]))); err != nil {
+			return nil, fmt.Errorf("%s: %w", list, err)
 		}
 	}
-	return d.readPeople(filepath.Join(folder, folders.Scanpaths))
+	return d.readPeople(filepath.Join(folder, about.Scanpaths), r)
 }
 
-func (d *Dataset) addViSioNS(v visionsScene, pictures, templates string) error {
+func (d *Dataset) addViSioNS(v visionsScene, pictures, templates string, fovea image.Point) error {
 	s := Scene{Name: v.Image, Picture: filepath.Join(pictures, v.Image), Class: v.Class}
 	if v.Template != "" {
 		s.Template = filepath.Join(templates, v.Template)
 	}
 	if v.Width != 0 || v.Height != 0 {
-		s.Target = &Box{v.Column, v.Row, v.Width, v.Height}
+		s.Target = &Box{v.Column, v.Row, v.Width, v.Height, fovea}
 	}
 	if v.StartRow != nil && v.StartColumn != nil {
 		s.Start = &search.Point{X: *v.StartColumn, Y: *v.StartRow}
@@ -102,31 +105,39 @@ func (d *Dataset) addViSioNS(v visionsScene, pictures, templates string) error {
 }
 
 // readPeople reads a folder that has a file for each person. Without one there are scenes to search, but no people.
-func (d *Dataset) readPeople(folder string) error {
+func (d *Dataset) readPeople(folder string, r Reader) (kept []record, err error) {
 	entries, err := os.ReadDir(folder)
 	if err != nil && !errors.Is(err, os.ErrNotExist) {
-		return input.Errorf("cannot read people's scanpaths: %w", err)
+		return nil, input.Errorf("cannot read people's scanpaths: %w", err)
 	}
 	unlisted := 0
 	for _, entry := range entries {
-		name := entry.Name()
-		if strings.HasPrefix(name, ".") || !strings.EqualFold(filepath.Ext(name), ".json") {
+		if strings.HasPrefix(entry.Name(), ".") || !isJSON(entry.Name()) {
 			continue
 		}
-		path := filepath.Join(folder, name)
-		trials, skipped, err := d.readPaths(path)
+		path := filepath.Join(folder, entry.Name())
+		records, skipped, err := d.readPaths(path)
 		if err != nil {
-			return err
+			return nil, err
 		}
-		d.Trials, d.Files, unlisted = append(d.Trials, trials...), append(d.Files, path), unlisted+skipped
+		d.Files, unlisted = append(d.Files, path), unlisted+skipped
+		for _, t := range records {
+			match, err := r.exclusion(path, func(column string) (string, bool) { return t.Subject, column == "subject" })
+			if err != nil {
+				return nil, err
+			}
+			if !d.exclude(match) {
+				kept = append(kept, t)
+			}
+		}
 	}
 	d.warnOfUnlisted(folder, unlisted)
-	return nil
+	return kept, nil
 }
 
 func (d *Dataset) warnOfUnlisted(source string, count int) {
 	if count > 0 {
-		d.Warnings = append(d.Warnings, input.Messagef("%s: left out %d scanpaths on pictures that are not among the scenes", source, count))
+		d.warn("%s: left out %d scanpaths on pictures that are not among the scenes", source, count)
 	}
 }
 
@@ -142,12 +153,12 @@ func (d *Dataset) ReadScanpaths(path string) ([]Trial, error) {
 	}
 	d.warnOfUnlisted(path, skipped)
 	if len(trials) < len(d.Scenes) {
-		d.Warnings = append(d.Warnings, input.Messagef("%s has scanpaths for %d of the %d scenes, and only those are scored", path, len(trials), len(d.Scenes)))
+		d.warn("%s has scanpaths for %d of the %d scenes, and only those are scored", path, len(trials), len(d.Scenes))
 	}
 	return d.settle(path, trials)
 }
 
-func (d *Dataset) readPaths(file string) (trials []Trial, skipped int, err error) {
+func (d *Dataset) readPaths(file string) (trials []record, skipped int, err error) {
 	var paths map[string]visionsPath
 	if err := jsonfile.Read(file, "a file of ViSioNS scanpaths", &paths); err != nil {
 		return nil, 0, err
@@ -162,30 +173,30 @@ func (d *Dataset) readPaths(file string) (trials []Trial, skipped int, err error
 			skipped++
 			continue
 		}
-		t, err := paths[name].trial(&d.Scenes[i])
+		t, err := paths[name].record(&d.Scenes[i])
 		if err != nil {
 			return nil, 0, input.Errorf("%s, %s: %w", file, name, err)
 		}
-		t.Scene, t.Subject = i, cmp.Or(t.Subject, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
+		t.scene, t.Place.File, t.Subject = i, file, cmp.Or(t.Subject, strings.TrimSuffix(filepath.Base(file), filepath.Ext(file)))
 		trials = append(trials, t)
 	}
 	return trials, skipped, nil
 }
 
-// trial converts a path to the pixels of its scene.
-func (v visionsPath) trial(s *Scene) (Trial, error) {
+// record converts a path to the pixels of its scene.
+func (v visionsPath) record(s *Scene) (record, error) {
 	points, err := zip(v.X, v.Y)
 	if err != nil {
-		return Trial{}, err
+		return record{}, err
 	}
 	width, height := float64(s.Size.X), float64(s.Size.Y)
 	scale := search.Point{X: width / cmp.Or(v.ImageWidth, width), Y: height / cmp.Or(v.ImageHeight, height)}
 	if !(scale.X > 0 && scale.Y > 0) {
-		return Trial{}, input.Errorf("image_width and image_height are %g and %g; expected the size of the picture or its grid", v.ImageWidth, v.ImageHeight)
+		return record{}, input.Errorf("image_width and image_height are %g and %g; expected the size of the picture or its grid", v.ImageWidth, v.ImageHeight)
 	}
 	if t := s.Target; t != nil && len(v.Box) == 4 &&
 		(math.Abs(v.Box[1]*scale.X-t.X) > scale.X+Cell || math.Abs(v.Box[0]*scale.Y-t.Y) > scale.Y+Cell) {
-		return Trial{}, input.Errorf("target_bbox puts the target at (%g, %g), but the scene has it at (%g, %g); "+
+		return record{}, input.Errorf("target_bbox puts the target at (%g, %g), but the scene has it at (%g, %g); "+
 			"set image_width and image_height to those of the picture or grid that the coordinates are on", v.Box[1]*scale.X, v.Box[0]*scale.Y, t.X, t.Y)
 	}
 	toCentre := 0.0
@@ -195,13 +206,8 @@ func (v visionsPath) trial(s *Scene) (Trial, error) {
 	for i, p := range points {
 		points[i] = search.Point{X: (p.X + toCentre) * scale.X, Y: (p.Y + toCentre) * scale.Y}
 	}
-	t := Trial{Subject: subjectName(v.Subject), Fixations: points, Durations: seconds(v.T, len(points)), Limit: v.Limit}
-	if v.Found == nil {
-		t.endAtTarget(s.Target)
-	} else {
-		t.Found = *v.Found && s.Target != nil // a model judges by its own grid
-	}
-	return t, nil
+	t := fixations.Trial{Subject: label(v.Subject), Fixations: points, Durations: seconds(v.T, len(points)), Measured: true}
+	return record{Trial: t, limit: v.Limit, found: v.Found}, nil
 }
 
 func zip(x, y []float64) ([]search.Point, error) {
@@ -227,8 +233,8 @@ func seconds(milliseconds []float64, n int) []float64 {
 	return durations
 }
 
-// subjectName returns a subject that JSON gives as text or as a number.
-func subjectName(value any) string {
+// label returns what JSON gives as text, a number or a truth value.
+func label(value any) string {
 	if value == nil {
 		return ""
 	}
@@ -262,6 +268,7 @@ func (d *Dataset) WriteScanpaths(w io.Writer, trials []Trial) error {
 			ReceptiveHeight: Cell, ReceptiveWidth: Cell, Found: &t.Found, Class: s.Class, Limit: t.Limit,
 		}
 		if b := s.Target; b != nil {
+			v.ReceptiveWidth, v.ReceptiveHeight = float64(b.foveaSize().X), float64(b.foveaSize().Y)
 			v.Box = []float64{b.Y, b.X, b.Y + b.Height, b.X + b.Width}
 		}
 		for _, p := range t.Fixations {

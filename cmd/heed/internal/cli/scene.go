@@ -52,13 +52,18 @@ func (f *searcherFlags) model(ctx context.Context, out *Output) (present.Model, 
 
 // datasetFlags choose scenes and people's searches of them.
 type datasetFlags struct {
-	Dataset  string            `arg:"" help:"A folder in the ViSioNS layout, a COCO-Search18 JSON file, or a table of fixations or an EyeLink .asc file, or a folder of those."`
+	Dataset  string            `arg:"" help:"A folder in the ViSioNS layout, or a COCO-Search18 JSON file, a table of fixations or displays, an EyeLink .asc file, or a folder of those."`
 	Pictures string            `group:"Reading:" placeholder:"FOLDER" help:"Where the pictures of a JSON file or a table are (default: beside it, or in images beside it)."`
-	Columns  map[string]string `group:"Reading:" mapsep:"," placeholder:"NAME=COLUMN,..." help:"Your names for picture, cue, target, target_x, target_y, target_width, target_height, limit, subject, condition, trial, fixation, x, y and onset."`
+	Columns  map[string]string `group:"Reading:" mapsep:"," placeholder:"NAME=COLUMN,..." help:"Your names for picture, cue, target, target_x, target_y, target_width, target_height, present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration, onset and offset."`
+	Exclude  []string          `group:"Reading:" placeholder:"COLUMN=VALUE" help:"Leave out the trials that hold a value, such as correct=0 or split=valid; join several that must all hold with &."`
 }
 
 func (f *datasetFlags) open(ctx context.Context, out *Output, bitDepth int, terms ...string) (*dataset.Dataset, error) {
-	d, err := dataset.Reader{Pictures: f.Pictures, Columns: f.Columns, Terms: terms}.Open(ctx, f.Dataset)
+	matches, err := parseMatches("exclude", f.Exclude)
+	if err != nil {
+		return nil, err
+	}
+	d, err := dataset.Reader{Pictures: f.Pictures, Columns: f.Columns, Terms: terms, Exclude: matches}.Open(ctx, f.Dataset)
 	if err == nil {
 		d.BitDepth = bitDepth
 		out.Input(d.Files...)
@@ -71,6 +76,14 @@ func warnOfScenes(out *Output, d *dataset.Dataset, model *present.Model) {
 	if d != nil {
 		for _, warning := range d.Warnings {
 			out.Warn("%s", advice.Text(warning))
+		}
+		for _, e := range d.Excluded {
+			if e.Trials > 0 {
+				out.Note("--exclude %v left out %d trials.", e.Match, e.Trials)
+			}
+		}
+		if d.Errors() > 0 {
+			out.Note("%d of the %d trials were answered wrongly, and count with the rest; --exclude correct=0 leaves them out.", d.Errors(), len(d.Trials))
 		}
 	}
 	if model != nil && !model.Suits {

@@ -18,7 +18,7 @@ type searchFitCmd struct {
 	Positions string   `required:"" placeholder:"FILE" help:"Table of where the items are: position, x, y and, for boxes, width and height. With a column array, each display has its own."`
 	Scores    string   `placeholder:"FILE" help:"Score table whose priorities guide the eye (default: one advantage for the target)."`
 
-	Columns map[string]string `group:"Reading:" mapsep:"," placeholder:"NAME=COLUMN,..." help:"Your names for subject, session, block, condition, trial, display, sequence, fixation, x, y, eye, movement, onset, start_x and start_y."`
+	Columns map[string]string `group:"Reading:" mapsep:"," placeholder:"NAME=COLUMN,..." help:"Your names for subject, session, block, condition, trial, display, sequence, fixation, x, y, eye, movement, onset, offset, start_x and start_y. In an .asc file, onset and offset are messages."`
 	Repeats string            `group:"Reading:" enum:"count,merge" default:"count" help:"Successive fixations on one item: count each, or merge them."`
 	Start   string            `group:"Reading:" enum:"listed,first" default:"listed" help:"Where the eye starts: as the positions list it, or at each trial's first fixation."`
 	Boxes   string            `group:"Reading:" enum:"corner,centre,center" default:"corner" help:"What x and y are where positions have a width and height: the top left corner, or the centre."`

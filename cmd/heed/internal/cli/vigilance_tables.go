@@ -97,7 +97,7 @@ func (f *tableFlags) format(out *Output, task vigilance.Task) (format lab.Format
 
 func parseMatches(flag string, rules []string) (matches []lab.Match, err error) {
 	for _, rule := range rules {
-		match, ok := lab.ParseMatch(rule)
+		match, ok := input.ParseMatch(rule)
 		if !ok {
 			return nil, input.Errorf("--%s has %q; write COLUMN=VALUE for each value, as in --%[1]s kind=a,kind=b", flag, rule)
 		}

@@ -103,7 +103,7 @@ func (c Classic) displays() report.Section {
 		files[path.Join(displayFolder(task), "trials_properties.json")] = func(w io.Writer) error { return dataset.WriteScenes(w, scenes) }
 		middle := len(displays) / 2
 		examples.Panels = append(examples.Panels, figure.Panel{Title: string(task), Marks: []figure.Mark{
-			figure.Picture{Image: displays[middle].Picture()}, figure.Boxes{Boxes: []figure.Box{figure.Box(*scenes[middle].Target)}, Color: figure.Sky},
+			figure.Picture{Image: displays[middle].Picture()}, figure.Boxes{Boxes: []figure.Box{figureBox(scenes[middle].Target)}, Color: figure.Sky},
 		}})
 	}
 	section := report.Section{Title: "The displays"}

@@ -93,7 +93,7 @@ func (f Find) Report() report.Report {
 func (f Find) PathPanel() figure.Panel {
 	panel := figure.Panel{Marks: []figure.Mark{figure.Picture{Image: f.Picture}}}
 	if f.Target != nil {
-		panel.Add(figure.Boxes{Boxes: []figure.Box{figure.Box(*f.Target)}, Label: "target", Color: figure.Orange, Dashed: true})
+		panel.Add(figure.Boxes{Boxes: []figure.Box{figureBox(f.Target)}, Label: "target", Color: figure.Orange, Dashed: true})
 	}
 	if answer := f.Results[0].Answer; answer != search.Absent {
 		const side = 3 * scene.Cell

@@ -62,7 +62,7 @@ func keysOf(m *scene.Metrics) map[string]any {
 // JSON returns the keys that fit and compare share.
 func (s Scores) JSON() map[string]any {
 	keys := map[string]any{"metrics": keysOf(s.Searcher), "blind": nil, "gain": nil,
-		"scenes": len(s.Dataset.Scenes), "subjects": s.Dataset.Subjects(), "trials": len(s.Dataset.Trials)}
+		"scenes": len(s.Dataset.Scenes), "subjects": s.Dataset.Subjects(), "trials": len(s.Dataset.Trials), "error_trials": s.Dataset.Errors()}
 	if s.Blind != nil {
 		gains := map[string]estimate.Estimate{}
 		for _, metric := range metrics {
