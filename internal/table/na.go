@@ -17,22 +17,22 @@ func (c *Column) WithNames() *Column {
 var abbreviation = regexp.MustCompile(`^[\d-]*[A-Z]{2}[A-Za-z]?$`)
 
 // findNamedNA reports whether NA is a label in the column, as for noradrenaline, and not R's mark for a missing value. R's
-// write.csv quotes labels and not its mark. Where nothing is quoted, NA must be at least half as common as the average label
+// write.csv quotes labels and not its mark. Where labels are not quoted, NA must be at least half as common as the average label
 // and, unless every row should have a name, stand among other abbreviations.
 func (c *Column) findNamedNA() bool {
-	counts, anyQuoted, bare := map[string]int{}, false, false
+	counts, othersQuoted, bare := map[string]int{}, true, false
 	for row := range c.sheet.Len() {
 		cell, quoted := c.Raw(row), c.sheet.isQuoted(row, c.Index)
 		if isNumber(cell) {
 			return false
 		}
 		counts[cell]++
-		anyQuoted, bare = anyQuoted || quoted, bare || cell == "NA" && !quoted
+		othersQuoted, bare = othersQuoted && (quoted || cell == "NA"), bare || cell == "NA" && !quoted
 	}
 	switch {
 	case slices.Contains(c.missingWords, "NA"):
 		return false
-	case anyQuoted:
+	case othersQuoted && len(counts) > 1:
 		return !bare
 	}
 	abbreviations := 0

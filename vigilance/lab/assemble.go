@@ -172,19 +172,10 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 		t := r.trial(run)
 		t.afterExcluded = i > 0 && s[i-1].excludedBy > 0 && !r.RowPerStimulus
 		if r.RowPerStimulus {
-			t.NoGo, t.NoGoOnset = false, 0
-			if r.hasOnset() {
-				t.From = min(r.onset, t.Noise)
-			}
-			if waiting != nil && r.sameTrial(waiting) {
-				if !(r.onset > waiting.onset) {
-					return nil, r.place("onset").Errorf("this stimulus is no later than the one before it in trial %d; name the column with each stimulus's time, as in %v",
-						r.number, r.alsoColumn("onset", "NAME"))
-				}
-				t.From, trials = min(trials[len(trials)-1].From, t.From), trials[:len(trials)-1]
-				if r.extra != nil && r.source == waiting.source {
-					r.extra.earlier[r.row] = waiting.row
-				}
+			var err error
+			trials, err = r.joinStimulus(&t, trials, waiting)
+			if err != nil {
+				return nil, err
 			}
 			waiting = nil
 			if r.outcome == correctRejection {
@@ -195,6 +186,27 @@ func (c *Cohort) appendTrials(trials []Trial, s session) ([]Trial, error) {
 		trials = append(trials, t)
 	}
 	return trials, nil
+}
+
+// joinStimulus makes t the whole of its trial so far. If the stimulus that was waiting belongs to it, the trial that stood for
+// that is removed from the end of the trials.
+func (r *record) joinStimulus(t *Trial, trials []Trial, waiting *record) ([]Trial, error) {
+	t.NoGo, t.NoGoOnset = false, 0
+	if r.hasOnset() {
+		t.From = min(r.onset, t.Noise)
+	}
+	if waiting == nil || !r.sameTrial(waiting) {
+		return trials, nil
+	}
+	if !(r.onset > waiting.onset) {
+		return nil, r.place("onset").Errorf("this stimulus is no later than the one before it in trial %d; name the column with each stimulus's time, as in %v",
+			r.number, r.alsoColumn("onset", "NAME"))
+	}
+	if r.extra != nil && r.source == waiting.source {
+		r.extra.earlier[r.row] = waiting.row
+	}
+	t.From = min(trials[len(trials)-1].From, t.From)
+	return trials[:len(trials)-1], nil
 }
 
 // trial returns the trial of a record that has been scored.

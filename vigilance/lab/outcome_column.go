@@ -9,6 +9,9 @@ import (
 	"github.com/heed-models/heed/vigilance"
 )
 
+// sampledRows is enough to tell what a column holds.
+const sampledRows = 2000
+
 // findOutcomes looks, in a table that was given no outcomes, for a column that knows more than the times do: that some responses
 // in the window were wrong. If it says so in heed's own words, it is used. If it may say so in others, it is noted.
 func (s *sheet) findOutcomes() error {
@@ -45,7 +48,7 @@ var outcomeNames = regexp.MustCompile(`^(trial|keyresp|resp|response)?(outcome|r
 // dividesHits reports whether a column is named or worded like outcomes, and sets over 1% of the responses in the window apart
 // from the rest with a few labels.
 func (s *sheet) dividesHits(column *table.Column) bool {
-	const mostLabels, enough = 6, 2000
+	const mostLabels = 6
 	counts, hits, commonest := map[string]int{}, 0, 0
 	for r := range rowsWithout(noGo, s.source) {
 		if after := r.reactionTime(); after > s.Window.Open.Seconds() && after <= s.latestHit() {
@@ -53,7 +56,7 @@ func (s *sheet) dividesHits(column *table.Column) bool {
 			counts[label]++
 			hits, commonest = hits+1, max(commonest, counts[label])
 		}
-		if len(counts) > mostLabels || hits == enough {
+		if len(counts) > mostLabels || hits == sampledRows {
 			break
 		}
 	}
@@ -61,22 +64,27 @@ func (s *sheet) dividesHits(column *table.Column) bool {
 	return likeOutcomes && len(counts) <= mostLabels && hits-commonest > hits/100
 }
 
-// tellsIncorrect reports whether a column holds only words for outcomes, and calls some responses to a signal incorrect. Where
+// tellsIncorrect reports whether a column mostly holds words for outcomes, and keeps "incorrect" for responses to a signal. Where
 // that word also stands for misses and false alarms, it only says that the trial was an error.
-func (s *sheet) tellsIncorrect(column *table.Column) (tells bool) {
-	named := map[string]vigilance.Outcome{}
+func (s *sheet) tellsIncorrect(column *table.Column) bool {
+	var n, named, wrong, answered int
 	for r := range rowsOf(s.source) {
-		label := column.Label(int(r.row))
-		if named[label] == "" {
-			named[label], _ = outcomeNamed(label)
+		outcome, known := outcomeNamed(column.Raw(int(r.row)))
+		if known {
+			named++
 		}
-		wrong := named[label] == vigilance.Incorrect
-		if named[label] == "" || wrong && (r.is(noGo) || !(r.reactionTime() > -jitter)) {
-			return false
+		if outcome == vigilance.Incorrect {
+			wrong++
+			if !r.is(noGo) && r.reactionTime() > -jitter {
+				answered++
+			}
 		}
-		tells = tells || wrong
+		n++
+		if n == sampledRows {
+			break
+		}
 	}
-	return tells
+	return 2*named > n && 20*answered > 19*wrong
 }
 
 // warnOfOutcomes names the first column of outcomes that was used unasked, and the first that was not used.

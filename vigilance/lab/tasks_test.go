@@ -62,6 +62,10 @@ func TestAColumnOfOutcomesThatWasNotUsedIsPointedOut(t *testing.T) {
 	}
 }
 
+func TestOneUnknownWordDoesNotHideTheOutcomes(t *testing.T) {
+	refused(t, fiveChoice("poke", "correct", "incorrect", "omission", "premature")+"5,5.9,perseverative\n", Format{}, `"perseverative" is not an outcome`)
+}
+
 func TestATableWithNoWaitGivesOnlyWhatNeedsNone(t *testing.T) {
 	format := Format{Columns: map[string]string{"onset": ""}, Unit: time.Millisecond, Window: Window{Open: QuickestReaction, Close: 3 * time.Second}}
 	c := testassert.Must(read(t, "trial,response\n1,250\n2,400\n3,60\n4,500\n5,\n6,200\n7,-730\n8,1250\n", format, Filter{}))
@@ -147,13 +151,13 @@ func TestTrialsOfSeveralRowsKeepEachStimulusAndMayBeCut(t *testing.T) {
 
 func TestNAIsAConditionUnlessItLooksMissing(t *testing.T) {
 	table := func(conditions string) string {
-		text := "onset,response,condition\n"
+		text := []string{"onset,response,condition"}
 		for i, name := range strings.Fields(conditions) {
-			text += fmt.Sprintf("%d,%g,%s\n", 2+i*7%5, float64(2+i*7%5)+0.3+float64(i*i%17)/20, name)
+			text = append(text, fmt.Sprintf("%d,%g,%s", 2+i*7%5, float64(2+i*7%5)+0.3+float64(i*i%17)/20, name))
 		}
-		return text
+		return strings.Join(text, "\n")
 	}
-	for _, conditions := range []string{"DA NA ACh NA DA ACh", "saline NA NA saline", `"a" "a" "a" "a" "a" "a" "a" "NA"`, "NA NA"} {
+	for _, conditions := range []string{"DA NA ACh NA DA ACh", "saline NA NA saline", `"a" "a" "a" "a" "a" "a" "a" "NA"`, `NA "a,b" DA NA`, "NA NA"} {
 		if c := testassert.Must(read(t, table(conditions), Format{}, Filter{})); !slices.Contains(c.Conditions(), "NA") {
 			t.Errorf("%s has the conditions %v", conditions, c.Conditions())
 		}
