@@ -1,6 +1,7 @@
 package effects
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -56,7 +57,8 @@ func (r Result) explain(coefficient regressor) (Comparison, string) {
 // change describes a quantity's slope on one number, or its difference between two combinations of levels.
 func (r regressor) change(quantity string) string {
 	if r[0].level == "" {
-		return fmt.Sprintf("the change in %s per unit of %s", quantity, r[0].column())
+		unit := cmp.Or(map[string]string{TimeOnTask: "100 trials", PreviousOnset: "second"}[r[0].Name], "unit")
+		return fmt.Sprintf("the change in %s per %s of %s", quantity, unit, r[0].column())
 	}
 	return fmt.Sprintf("%s with %s minus that with %s", quantity, r.list(part.setting), r.list(func(p part) string { return p.Name + " = " + p.reference }))
 }

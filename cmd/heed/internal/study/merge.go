@@ -137,8 +137,12 @@ func (m *Merged) tables() []*table.Table {
 		w.End()
 	})}
 	for _, s := range m.schemas {
+		name := s.list
+		if name == "effects" && m.Effects != nil { // the cohort's have that name
+			name = "own_effects"
+		}
 		if s.long {
-			tables = append(tables, m.table(s.list, []*schema{s}, nil, func(w *table.Writer, run int, r record) {
+			tables = append(tables, m.table(name, []*schema{s}, nil, func(w *table.Writer, run int, r record) {
 				for _, row := range r.Rows {
 					if row.List == s.list {
 						m.writeSettings(w, run)

@@ -106,7 +106,7 @@ func (all Results) Summary() string {
 	if len(asked) == 0 {
 		return ""
 	}
-	return "\n\n" + strings.TrimSpace(asked.table().String()+strings.Join(asked.notes(), "\n"))
+	return "\n\n" + strings.TrimSpace(asked.table().String()+strings.Join(append(asked.meanings(), asked.notes()...), "\n"))
 }
 
 // references says which level of each factor the others are compared with. It is empty if there is no factor.
@@ -125,13 +125,18 @@ func (all Results) references() string {
 	return "Levels are compared with " + strings.Join(levels, " and with ") + "."
 }
 
-// notes says what each effect is, what was left out, and what the intervals are of.
-func (all Results) notes() (notes []string) {
+// meanings has a sentence for each effect, which says what was compared with what.
+func (all Results) meanings() (sentences []string) {
 	for _, r := range all {
 		for _, e := range r.Effects {
-			notes = append(notes, fmt.Sprintf("%s is %s.", e.Term, e.Meaning))
+			sentences = append(sentences, fmt.Sprintf("%s is %s.", e.Term, e.Meaning))
 		}
 	}
+	return sentences
+}
+
+// notes says what levels are compared with, what was left out, and what the intervals are of.
+func (all Results) notes() (notes []string) {
 	if references := all.references(); references != "" {
 		notes = append(notes, references+" To choose another, write factor(COLUMN, LEVEL) in the formula.")
 	}
@@ -161,6 +166,7 @@ func (all Results) Sections(firstStage string) []report.Section {
 	}
 	section := report.Section{Title: "Effects", Methods: firstStage + " " + asked.Methods() + asked.findings(), Citations: asked.Citations()}
 	section.Add(report.Table{Table: asked.table(), Caption: asked.scales() + "The p values are not corrected for their number."})
+	section.Add(report.List(asked.meanings()))
 	for _, note := range asked.notes() {
 		section.Add(report.Note(note))
 	}
