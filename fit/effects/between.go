@@ -13,7 +13,7 @@ import (
 const leastBetween = 0.1
 
 // splitNumbers parts each number that varies within subjects into the subject's mean and the departures from it, so that a
-// slope within subjects owes nothing to their differences (Neuhaus & Kalbfleisch, 1998). It returns the terms that the means add.
+// slope within subjects owes nothing to their differences. It returns the terms that the means add.
 //
 // In the frame, the departures are added to the cohort's mean, and so keep the column's own scale.
 func (c *cohort) splitNumbers() (between []Term) {

@@ -48,7 +48,8 @@ func (r Result) explain(coefficient regressor) (Comparison, string) {
 	}
 	comparison, whose := r.model.compared(varied)
 	meaning := steps[len(steps)-1].change(quantity) + ", " + whose
-	if held = append(held, r.model.moderators(coefficient, varied)...); held != nil {
+	held = append(held, r.model.moderators(coefficient, varied)...)
+	if held != nil {
 		meaning += ", at " + held.list(part.setting)
 	}
 	return comparison, meaning
@@ -115,7 +116,8 @@ func (c *cohort) moderators(coefficient, varied regressor) (moderators regressor
 func (c *cohort) compared(varied regressor) (comparison Comparison, words string) {
 	hadBoth := c.count(func(s *subject) bool {
 		return !slices.ContainsFunc(varied, func(p part) bool {
-			return !slices.Contains(c.within, p.Variable) || p.level != "" && !(s.had(p.String(), p.level) && s.had(p.String(), p.reference))
+			both := p.level == "" || s.had(p.String(), p.level) && s.had(p.String(), p.reference)
+			return !both || !slices.Contains(c.within, p.Variable)
 		})
 	})
 	unpaired := slices.ContainsFunc(varied, func(p part) bool { return p.level != "" && !slices.Contains(c.paired, p.Variable) })
