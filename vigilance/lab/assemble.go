@@ -202,6 +202,10 @@ func (r *record) joinStimulus(t *Trial, trials []Trial, waiting *record) ([]Tria
 		return nil, r.place("onset").Errorf("this stimulus is no later than the one before it in trial %d; name the column with each stimulus's time, as in %v",
 			r.number, r.alsoColumn("onset", "NAME"))
 	}
+	if r.condition != waiting.condition {
+		return nil, r.place("condition").Errorf("the condition changes within trial %d, so the trial's would depend on how it ended; use %v, and ask about this column in a formula",
+			r.number, r.alsoColumn("condition", ""))
+	}
 	if r.extra != nil && r.source == waiting.source {
 		r.extra.earlier[r.row] = waiting.row
 	}

@@ -38,7 +38,11 @@ func TestEachStimulusKeepsItsOwnValue(t *testing.T) {
 4,0,1,0,on
 5,0,,1,off
 `
-	c, r, err := readFor(t, "noise_hazard ~ laser", table, Format{RowPerStimulus: true, NoGo: []Match{{Column: "tone", Value: "0"}}})
+	format := Format{RowPerStimulus: true, NoGo: []Match{{Column: "tone", Value: "0"}}}
+	if _, err := read(t, strings.Replace(table, "laser", "condition", 1), format, Filter{}); err == nil || !strings.Contains(err.Error(), "changes within trial 1") {
+		t.Errorf("a condition for each stimulus gave %v", err)
+	}
+	c, r, err := readFor(t, "noise_hazard ~ laser", table, format)
 	if err != nil {
 		t.Fatal(err)
 	}
