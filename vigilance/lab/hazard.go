@@ -72,14 +72,18 @@ func hazardOverTime(selections []Selection, phase func(window, *Trial) wait, sta
 		ended float64
 	}
 	cells, i := make([]cell, chunks*(bins+1)), 0
+	chunk, perSecond := cells, 1/width
+	note := func(time, sign, responses float64) {
+		bin := min(max(int(time*perSecond-1e-6), 0), bins) // a time at the very end of a bin belongs to it
+		chunk[bin].add(ratio{responses, sign * (time - float64(bin)*width)})
+		chunk[bin].ended += sign
+	}
 	for _, s := range selections {
 		for _, t := range s.All {
-			w, chunk := phase(s.window, t), cells[i/size*(bins+1):]
-			note := func(time, sign, responses float64) {
-				bin := min(Steps(time, width)-1, bins)
-				chunk[bin].add(ratio{responses, sign * (time - float64(bin)*width)})
-				chunk[bin].ended += sign
+			if i == size {
+				chunk, i = chunk[bins+1:], 0
 			}
+			w := phase(s.window, t)
 			if w.to >= start {
 				note(w.to-start, 1, indicator(w.responded))
 			}

@@ -121,7 +121,7 @@ func (d *Description) noiseHorizon() float64 {
 func (d *Description) hazardSection() report.Section {
 	bins, horizon, window := min(max(int(math.Cbrt(float64(d.Trials/len(d.Groups)))), 3), 20), d.noiseHorizon(), d.cohort.Window
 	if d.view.has(lapseRate) { // whose signal stays on far longer than any reaction takes
-		window.Close = max(min(window.Close, 2*d.cohort.LapseLimit()), min(window.Close, 2*window.Open))
+		window.Close = min(window.Close, window.Open+d.cohort.LapseLimit())
 	}
 	phases := []struct {
 		name, axis string
