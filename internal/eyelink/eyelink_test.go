@@ -1,6 +1,7 @@
 package eyelink_test
 
 import (
+	"bytes"
 	"cmp"
 	"fmt"
 	"slices"
@@ -100,11 +101,11 @@ func TestVariablesBetweenTrialsFindTheirOwn(t *testing.T) {
 }
 
 func TestFeedbackIsNotTakenForTheDisplay(t *testing.T) {
-	text := efix("R", 20, 900, "1")
+	text := bytes.NewBufferString(efix("R", 20, 900, "1"))
 	for i, feedback := range []string{"right", "right", "wrong", "right"} {
-		text += fmt.Sprintf("MSG\t%d TRIALID\nMSG\t%[1]d !V IMGLOAD FILL %d.png\nMSG\t%d !V IMGLOAD FILL %s.png\n", 100*(i+1), i, 100*(i+1)+80, feedback)
+		fmt.Fprintf(text, "MSG\t%d TRIALID\nMSG\t%[1]d !V IMGLOAD FILL %d.png\nMSG\t%d !V IMGLOAD FILL %s.png\n", 100*(i+1), i, 100*(i+1)+80, feedback)
 	}
-	if got := columns(text, eyelink.Marks{}, eyelink.Picture, eyelink.Offset); got != "0.png 180|1.png 280|2.png 380|3.png 480" {
+	if got := columns(text.String(), eyelink.Marks{}, eyelink.Picture, eyelink.Offset); got != "0.png 180|1.png 280|2.png 380|3.png 480" {
 		t.Errorf("got %s", got)
 	}
 }

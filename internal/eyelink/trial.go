@@ -37,7 +37,7 @@ type message struct {
 func (m message) begins(text string) bool {
 	spell := func(s string) string { return strings.ToLower(strings.ReplaceAll(s, "_", " ")) }
 	own, text := strings.Join(m.words, " "), spell(text)
-	return len(own) >= len(text) && spell(own[:len(text)]) == text && (len(own) == len(text) || strings.Contains(" :=", own[len(text):][:1]))
+	return len(own) >= len(text) && spell(own[:len(text)]) == text && (len(own) == len(text) || strings.ContainsRune(" :=", rune(own[len(text)])))
 }
 
 // note keeps a message, unless the trial is over.

@@ -191,6 +191,9 @@ type Row struct {
 }
 
 func (r Row) column(name string) *table.Column {
+	if name == r.sheet.Display {
+		name = "display"
+	}
 	if column, known := r.sheet.columns[strings.ToLower(name)]; known {
 		return column
 	}

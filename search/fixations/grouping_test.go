@@ -142,3 +142,14 @@ func TestHonestRecordingsAndSamplesAreNeverRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestScreensThatNothingTellsApartAreWarnedOf(t *testing.T) {
+	const text = "MSG 1 TRIALID\nMSG 10 -8 DISPLAY_CUE\nEFIX R 20 90 70 1 1 1\nMSG 100 -8 DISPLAY_SEARCH\nEFIX R 95 190 95 5 5 1\nMSG 200 !V TRIAL_VAR array a\n"
+	path := filepath.Join(t.TempDir(), "ann.asc")
+	if data := testassert.Must(read(t, path, text, nil)); len(data.Trials[0].Fixations) != 2 || !strings.Contains(fmt.Sprint(data.Warnings), "onset=MESSAGE") {
+		t.Errorf("unmarked: %+v", data)
+	}
+	if data := testassert.Must(read(t, path, text, map[string]string{"onset": "DISPLAY_SEARCH"})); len(data.Trials[0].Fixations) != 1 || data.Warnings != nil {
+		t.Errorf("marked: %+v", data)
+	}
+}

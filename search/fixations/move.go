@@ -47,7 +47,8 @@ func usualMoves(example search.Point) (readings []Reading) {
 					return move{swap, line{sign.X, (1 - fromCorner*sign.X) * c.X}, line{sign.Y, (1 - fromCorner*sign.Y) * c.Y}}
 				}
 				m := about(example)
-				readings = append(readings, Reading{Cause: m.cause(), Remedy: m.remedy(apart(example, search.Point{})),
+				readings = append(readings, Reading{Cause: m.cause(),
+					Remedy: input.Messagef("in the fixations, replace (x, y) by %s", m.formula(apart(example, search.Point{}))),
 					Reread: func(s Search) Search { return about(s.Centre).reread(s) }})
 			}
 		}
@@ -86,7 +87,8 @@ func fittedMoves(searches []Search, advice input.Message) []Reading {
 		return nil
 	}
 	m := fitMove(fitMove(best, bestSwap).suited(endings), bestSwap)
-	return []Reading{{m.cause(), input.Messagef("%v; or %v", m.remedy(best[0].target.Width), advice), m.reread, anchors}}
+	remedy := input.Messagef("in the fixations, replace (x, y) by about %s; or %v", m.formula(best[0].target.Width), advice)
+	return []Reading{{m.cause(), remedy, m.reread, anchors}}
 }
 
 func (m move) suited(endings []ending) []ending {
@@ -130,14 +132,14 @@ func (m move) cause() string {
 	return "the fixations seem to be measured from another origin than the display"
 }
 
-// remedy writes the move to a hundredth of a length.
-func (m move) remedy(length float64) input.Message {
+// formula writes the move to a hundredth of a length.
+func (m move) formula(length float64) string {
 	x, y := "x", "y"
 	if m.swap {
 		x, y = y, x
 	}
 	decimals := int(min(max(2-math.Ceil(math.Log10(length)), 0), 6))
-	return input.Messagef("in the fixations, replace (x, y) by (%s, %s)", m.x.formula(x, decimals), m.y.formula(y, decimals))
+	return fmt.Sprintf("(%s, %s)", m.x.formula(x, decimals), m.y.formula(y, decimals))
 }
 
 // formula writes a line as a person would: y, 1024 - y, x + 640 or 0.8*x.

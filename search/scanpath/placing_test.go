@@ -17,7 +17,7 @@ import (
 
 // advisedMove returns what an error's "replace (x, y) by (1600 - x, y + 3)" does to a point.
 func advisedMove(err error) func(search.Point) search.Point {
-	formulas := regexp.MustCompile(`replace \(x, y\) by \((.+?), (.+?)\)`).FindStringSubmatch(err.Error())
+	formulas := regexp.MustCompile(`replace \(x, y\) by (?:about )?\((.+?), (.+?)\)`).FindStringSubmatch(err.Error())
 	evaluate := func(formula string, p search.Point) (sum float64) {
 		formula = strings.NewReplacer("+ ", "", "- ", "-").Replace(formula)
 		for term := range strings.FieldsSeq(formula) {

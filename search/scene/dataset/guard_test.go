@@ -60,7 +60,7 @@ func (s study) open(t *testing.T, folder string, rng *rand.Rand) (*Dataset, erro
 				case box.Reached(p):
 					n = limit
 				case box != nil && rng.Float64() < s.guidance:
-					p = target
+					p = search.Point{X: box.X + 72*rng.Float64(), Y: box.Y + 72*rng.Float64()}
 				case rng.Float64() < s.lure:
 					p = lure
 				default:
@@ -82,13 +82,14 @@ func TestGuardsOfScenesSurviveOddRowsDisorderAndRounding(t *testing.T) {
 		"screen pixels": {"another origin", study{move: func(x, y float64) (float64, float64) { return x + 112, y + 84 }}},
 		"shown at 80%":  {"another size", study{move: func(x, y float64) (float64, float64) { return 0.8 * x, 0.8 * y }}},
 		"box swapped":   {"swapped", study{box: func(b Box) Box { return Box{X: b.Y, Y: b.X, Width: b.Width, Height: b.Height} }}},
+		"box centred":   {"centre of each box", study{box: func(b Box) Box { return Box{X: b.X + 36, Y: b.Y + 36, Width: 72, Height: 72} }}},
 		"far corner": {"far corner", study{box: func(b Box) Box {
 			return Box{X: b.X / 2, Y: b.Y / 2, Width: b.X/2 + b.Width, Height: b.Y/2 + b.Height}
 		}}},
 		"no target, too large": {"on their picture", study{absent: 1, move: func(x, y float64) (float64, float64) { return 1.3 * x, 1.3 * y }}},
 		"no target, fractions": {"top left quarter", study{absent: 1, move: func(x, y float64) (float64, float64) { return x / 800, y / 600 }}},
 	} {
-		c.scenes, c.people, c.guidance = 20, 5, 0.3
+		c.scenes, c.people, c.guidance = 20, 8, 0.3
 		for seed := range 5 {
 			if _, err := c.open(t, folder, random.New(1, name, seed)); !input.IsError(err) || !strings.Contains(err.Error(), c.cause) {
 				t.Errorf("%s, seed %d: got %v, want %q", name, seed, err, c.cause)

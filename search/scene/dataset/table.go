@@ -88,10 +88,7 @@ func (r Reader) describe(row fixations.Row) (h heading, err error) {
 	if err := r.checkColumns(row); err != nil {
 		return h, err
 	}
-	h.excludedBy, err = r.exclusion(row.File(), func(column string) (string, bool) {
-		column = strings.Replace(column, "picture", "display", 1)
-		return row.Label(column), row.Has(column)
-	})
+	h.excludedBy, err = r.exclusion(row.File(), func(column string) (string, bool) { return row.Label(column), row.Has(column) })
 	if h.excludedBy != nil || err != nil {
 		return h, err
 	}
@@ -140,13 +137,12 @@ func (r Reader) checkColumns(row fixations.Row) error {
 
 // settleTarget reads whether there is a target, and refuses a box that lacks a number.
 func (l *listing) settleTarget(row fixations.Row) (err error) {
-	switch word := strings.ToLower(row.Label("present")); word {
-	case "":
-		l.present = l.target != Box{}
-	case "present", "absent":
-		l.present = word == "present"
-	default:
-		l.present, err = row.Bool("present")
+	word := strings.ToLower(row.Label("present"))
+	l.present = word == "present" || word != "absent" && l.target != Box{}
+	if word != "" && word != "present" && word != "absent" {
+		if present, fault := row.Bool("present"); fault == nil || !row.Has("target_x") { // beside boxes, the lab's own codes may stand
+			l.present, err = present, fault
+		}
 	}
 	if !l.present {
 		l.target = Box{}
