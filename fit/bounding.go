@@ -5,6 +5,8 @@ import (
 	"math"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/heed-models/heed/fit/optimise"
 )
 
 // bound replaces a result's intervals by ranges that span those of the [Model.Bounding] models, and gives no point for any
@@ -33,7 +35,7 @@ func (r *Result) bound(ctx context.Context, s space, models []Model, settings Se
 			e.Low, e.High = min(e.Low, f.Estimates[i].Low), max(e.High, f.Estimates[i].High)
 		}
 		if e.Unidentified { // a range may end at a cliff, whose place is known no better than this
-			margin := trusted * floats.Norm(q.weights, math.Inf(1))
+			margin := optimise.Trusted * floats.Norm(q.weights, math.Inf(1))
 			e.Low, e.High = q.scale.Inverse(q.scale.Forward(e.Low)-margin), q.scale.Inverse(q.scale.Forward(e.High)+margin)
 		}
 	}

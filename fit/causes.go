@@ -7,13 +7,14 @@ import (
 	"slices"
 
 	"github.com/heed-models/heed/estimate"
+	"github.com/heed-models/heed/fit/optimise"
 )
 
 // Refit is a quick [Fit] of a model from the values of a relative, which has the same parameters but lets others vary by
-// condition. It climbs from their means over conditions. A relative may have bent its values to imitate a change that it lacks,
-// so it climbs from the parameters' own values too, and keeps the better. It gives no estimates but Values.
+// condition. It maximises from their means over conditions. A relative may have bent its values to imitate a change that it lacks,
+// so it starts from the parameters' own values too, and keeps the better. It gives no estimates but Values.
 //
-// With a [Surrogate], it climbs on the coarse one, and fits and scores the folds on one approximation at the optimum. So its
+// With a [Surrogate], it maximises on the coarse one, and fits and scores the folds on one approximation at the optimum. So its
 // scores are to be compared only with those of another Refit.
 func Refit(ctx context.Context, m Model, from Values, folds int) (Result, error) {
 	const tolerance = 0.01
@@ -22,22 +23,18 @@ func Refit(ctx context.Context, m Model, from Values, folds int) (Result, error)
 	}
 	m.Tolerance = max(m.Tolerance, tolerance)
 	s := newSpace(m)
-	rough := s
+	coarse := s.problem(s.all()).Coarse()
+	optimum := optimise.Best(coarse.MaximiseFrom(ctx, s.place(m.meanOverConditions(from))), coarse.MaximiseFrom(ctx, coarse.Start))
 	if s.Surrogate != nil {
-		rough.Surrogate = cmp.Or(s.Surrogate.Coarse, s.Surrogate)
-	}
-	f := rough.objective(s.all())
-	climb := func(start Values) point { return f.maximiseFrom(ctx, s.place(start)) }
-	optimum := bestOf([]point{climb(m.meanOverConditions(from)), climb(m.Start())})
-	if s.Surrogate != nil {
-		s = s.objective(s.all()).within(s.approximate(ctx, optimum.x), optimum.x, usualRadius).space
+		s = s.approximated(ctx, s.Surrogate, optimum.X)
+		s.box = coarse.Around(optimum, optimise.UsualRadius).Axes
 	}
 	r := Result{
-		Model: m.Name, Values: s.fill(s.Start(), optimum.x), Observations: m.Observations, Free: len(s.axes),
-		Converged: optimum.converged,
+		Model: m.Name, Values: s.fill(s.Start(), optimum.X), Observations: m.Observations, Free: len(s.axes),
+		Converged: optimum.Converged,
 	}
 	r.LogLikelihood = s.LogLikelihood(r.Values)
-	err := s.holdOut(ctx, []point{{x: optimum.x}}, folds, &r)
+	err := s.objective(s.all()).holdOut(ctx, []optimise.Point{optimum}, folds, &r)
 	return r, cmp.Or(err, ctx.Err())
 }
 

@@ -9,6 +9,7 @@ import (
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/heed-models/heed/fit/effects"
+	"github.com/heed-models/heed/fit/optimise"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/matrix"
 )
@@ -33,7 +34,7 @@ func (r *Regression) blankEvidence(p regressed) effects.Evidence {
 type laplace struct {
 	mode       []float64
 	covariance *mat.Dense
-	scatter    *mat.Dense // of the other optima about the mode, each weighted by its height
+	scatter    *mat.Dense // of the other optima about the mode, each weighted by its likelihood
 	scores     *mat.Dense // of each term of the log-likelihood, by parameter
 }
 
@@ -68,34 +69,33 @@ func (r *Regression) Evidence(ctx context.Context, start Values, settings Settin
 
 func (r *Regression) approximate(ctx context.Context, start Values, settings Settings) (laplace, error) {
 	s := newSpace(r.Model)
-	f := s.objective(s.all())
-	optima := []point{f.maximiseFrom(ctx, s.place(start))}
+	optima := []point{s.problem(s.all()).MaximiseFrom(ctx, s.place(start))}
 	if slices.ContainsFunc(r.regressed, func(p regressed) bool { return p.asked }) {
-		others, err := s.multistart(ctx, settings)
+		others, err := s.objective(s.all()).search(ctx, settings.method(r.Model), settings.Seed)
 		if err != nil {
 			return laplace{}, err
 		}
 		optima = append(optima, others...)
 	}
-	optimum := bestOf(optima)
+	optimum := optimise.Best(optima...)
 	if ctx.Err() != nil {
 		return laplace{}, ctx.Err()
 	}
-	if math.IsInf(optimum.logLikelihood, -1) {
+	if math.IsInf(optimum.LogLikelihood, -1) {
 		return laplace{}, input.Errorf("model %q gives these data no chance; free a parameter that allows for lapses", r.Name)
 	}
-	f = f.under(optimum.approximation)
-	at, n := f.point(optimum.x), len(s.axes)
+	f, x, n := s.approximated(ctx, s.Surrogate, optimum.X).objective(s.all()), optimum.X, len(s.axes)
+	information := f.Information(x)
 
 	// The search stops a little short, on the side of its start, where there are no effects. One more step makes that up.
 	onBound := make([]bool, n)
-	for i, a := range s.axes {
-		onBound[i] = at.x[i] <= a.low || at.x[i] >= a.high
+	for i, a := range s.box {
+		onBound[i] = x[i] <= a.Min || x[i] >= a.Max
 	}
-	step := newtonStep(at.gradient, at.hessian, onBound)
-	l := laplace{make([]float64, n), matrix.Inverse(at.hessian), s.scatter(optima, optimum), mat.NewDense(len(r.Groups), n, nil)}
+	step := optimise.NewtonStep(f.Gradient(x), information, onBound)
+	l := laplace{make([]float64, n), matrix.Inverse(information), s.scatter(optima, optimum), mat.NewDense(len(r.Groups), n, nil)}
 	for i, a := range s.axes {
-		l.mode[i] = a.clamp(at.x[i]+step[i]) * a.width
+		l.mode[i] = s.box[i].Clamp(x[i]+step[i]) * a.width
 		l.scores.SetCol(i, floats.ScaleTo(make([]float64, len(r.Groups)), 1/a.width, f.scores[i]))
 	}
 	l.covariance.Apply(func(i, j int, x float64) float64 { return x * s.axes[i].width * s.axes[j].width }, l.covariance)
@@ -109,11 +109,11 @@ func (s space) scatter(optima []point, best point) *mat.Dense {
 	scatter, away := mat.NewDense(n, n, nil), mat.NewVecDense(n, nil)
 	for _, p := range optima {
 		for i, a := range s.axes {
-			away.SetVec(i, (p.x[i]-best.x[i])*a.width)
+			away.SetVec(i, (p.X[i]-best.X[i])*a.width)
 		}
-		height := math.Exp(p.logLikelihood - best.logLikelihood)
-		scatter.RankOne(scatter, height, away, away)
-		total += height
+		weight := math.Exp(p.LogLikelihood - best.LogLikelihood)
+		scatter.RankOne(scatter, weight, away, away)
+		total += weight
 	}
 	scatter.Scale(1/total, scatter)
 	return scatter

@@ -8,6 +8,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/heed-models/heed/fit/effects"
+	"github.com/heed-models/heed/fit/optimise"
 	"github.com/heed-models/heed/input"
 )
 
@@ -125,25 +126,31 @@ func (r Result) Estimate(name, condition string) (Estimate, bool) {
 
 // Fit finds the values under which a model's data are most likely.
 func Fit(ctx context.Context, m Model, settings Settings) (Result, error) {
+	return With(ctx, settings.method(m), m, settings)
+}
+
+// With is [Fit] with an optimiser of the caller's choice.
+func With(ctx context.Context, method optimise.Method, m Model, settings Settings) (Result, error) {
 	if err := cmp.Or(settings.Validate(), m.validate()); err != nil {
 		return Result{}, err
 	}
 	s := newSpace(m)
-	optima, err := s.multistart(ctx, settings)
+	f := s.objective(s.all())
+	optima, err := f.search(ctx, method, settings.Seed)
 	if err != nil {
 		return Result{}, err
 	}
-	optimum := bestOf(optima)
-	if math.IsInf(optimum.logLikelihood, -1) {
+	optimum := optima[0]
+	if math.IsInf(optimum.LogLikelihood, -1) {
 		return Result{}, input.Errorf("model %q gives these data no chance at any start; free a parameter that allows for lapses", m.Name)
 	}
 	var bounding []Model
 	if m.Bounding != nil {
-		bounding = m.Bounding(s.fill(s.Start(), optimum.x))
+		bounding = m.Bounding(s.fill(s.Start(), optimum.X))
 	}
 	var ends []endpoint
 	if settings.Intervals && m.Sandwich {
-		ends = s.sandwich(optimum.x)
+		ends = f.sandwich(optimum.X)
 	} else if settings.Intervals && bounding == nil {
 		optimum, ends, err = s.profileAll(ctx, optimum, optima)
 		if err != nil {
@@ -151,9 +158,9 @@ func Fit(ctx context.Context, m Model, settings Settings) (Result, error) {
 		}
 	}
 	if m.Bounding != nil && bounding == nil { // a profile may have moved the optimum
-		bounding = m.Bounding(s.fill(s.Start(), optimum.x))
+		bounding = m.Bounding(s.fill(s.Start(), optimum.X))
 	}
-	result := s.describe(optimum, optima, ends)
+	result := f.describe(optimum, optima, ends)
 	// If only a profile reached the optimum, the start that it set out from has the credit.
 	result.Starts, result.Agree = len(optima), max(1, s.agreeing(optima, optimum))
 	if bounding != nil {
@@ -161,29 +168,30 @@ func Fit(ctx context.Context, m Model, settings Settings) (Result, error) {
 			return Result{}, err
 		}
 	}
-	if err := s.holdOut(ctx, append(optima, optimum), settings.Folds, &result); err != nil {
+	if err := f.holdOut(ctx, s.distinct(optimum, optima), settings.Folds, &result); err != nil {
 		return Result{}, err
 	}
 	return result, ctx.Err()
 }
 
 // describe reports an optimum, with the ends of its intervals if there are any.
-func (s space) describe(optimum point, optima []point, ends []endpoint) Result {
+func (f *objective) describe(optimum point, optima []point, ends []endpoint) Result {
+	s := f.space
 	r := Result{
-		Model: s.Name, About: s.About, Values: s.fill(s.Start(), optimum.x),
-		LogLikelihood: optimum.logLikelihood + s.penalty(optimum.x), Observations: s.Observations, Free: len(s.axes), Converged: optimum.converged,
+		Model: s.Name, About: s.About, Values: s.fill(s.Start(), optimum.X),
+		LogLikelihood: optimum.LogLikelihood + s.penalty(optimum.X), Observations: s.Observations, Free: len(s.axes), Converged: optimum.Converged,
 	}
 	if s.Surrogate != nil {
 		r.LogLikelihood = s.LogLikelihood(r.Values)
 	}
-	optimum = s.objective(s.all()).resume(optimum)
+	optimum = s.problem(f.use).With(f).Differentiate(optimum)
 	if r.Free > 0 {
-		r.Flat = s.flatDirections(optimum.hessian)
+		r.Flat = s.flatDirections(optimum.Hessian)
 	}
 	for i, q := range s.quantities() {
 		e := Estimate{
 			Name: q.name, Condition: q.condition, About: q.about, Scale: q.scale, Value: q.of(r.Values),
-			Low: math.NaN(), High: math.NaN(), Fixed: q.fixed(), OnBound: s.onBound(q, optimum.x),
+			Low: math.NaN(), High: math.NaN(), Fixed: q.fixed(), OnBound: s.onBound(q, optimum.X),
 		}
 		if !e.Fixed {
 			var both []endpoint

@@ -5,8 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
+	"github.com/heed-models/heed/fit/optimise"
 	"github.com/heed-models/heed/internal/parallel"
 )
 
@@ -52,34 +51,49 @@ func (m Model) HeldOutTerms(r Result) []float64 {
 
 // holdOut refits without each fold in turn, and scores the fold. A refit starts from whichever optimum suits the remaining
 // data best: always to take the overall best would let the fold vote for it, and flatter a model that has many.
-func (s space) holdOut(ctx context.Context, optima []point, folds int, r *Result) error {
-	groups := slices.Max(s.Groups) + 1
+func (f *objective) holdOut(ctx context.Context, optima []optimise.Point, folds int, r *Result) error {
+	groups := slices.Max(f.Groups) + 1
 	folds = min(folds, groups)
 	if folds < 2 {
 		return nil
 	}
 	r.HeldOut, r.HeldOutValues = make([]float64, groups), make([]Values, folds)
+	starts := f.bestWithoutEachFold(optima, folds)
 	return parallel.For(ctx, folds, func(fold int) error {
-		seen, unseen := s.all(), s.all()
-		for i, g := range s.Groups {
+		seen, unseen := f.all(), f.all()
+		for i, g := range f.Groups {
 			unseen[i] = Fold{index: fold, count: folds}.Contains(g)
 			seen[i] = !unseen[i]
 		}
-		training, test := s.objective(seen), s.objective(unseen)
-		from, best := optima[len(optima)-1], math.Inf(-1)
-		for _, optimum := range optima {
-			if logLikelihood := optimum.logLikelihood - floats.Sum(test.termsAt(optimum)); logLikelihood > best {
-				from, best = optimum, logLikelihood
-			}
-		}
-		x := training.maximise(ctx, training.resume(from)).x
-		r.HeldOutValues[fold] = s.fill(s.Start(), x)
-		test.logLikelihood(x)
-		for i, g := range s.Groups {
+		x := f.problem(seen).With(f.restricted(seen)).MaximiseFrom(ctx, starts[fold]).X
+		r.HeldOutValues[fold] = f.fill(f.Start(), x)
+		for i, term := range f.objective(unseen).Terms(x) {
 			if unseen[i] {
-				r.HeldOut[g] += test.terms[i]
+				r.HeldOut[f.Groups[i]] += term
 			}
 		}
 		return nil
 	})
+}
+
+// bestWithoutEachFold returns, for each fold, the place of the optimum that fits the other folds best.
+func (s space) bestWithoutEachFold(optima []optimise.Point, folds int) [][]float64 {
+	best := slices.Repeat([]optimise.Point{{X: optima[0].X, LogLikelihood: math.Inf(-1)}}, folds)
+	p := s.problem(s.all())
+	for i := 0; len(optima) > 1 && i < len(optima); i++ {
+		without := slices.Repeat([]float64{optima[i].LogLikelihood}, folds)
+		for term, logLikelihood := range p.Terms(optima[i]) {
+			without[s.Groups[term]%folds] -= logLikelihood
+		}
+		for fold, logLikelihood := range without {
+			if logLikelihood > best[fold].LogLikelihood {
+				best[fold] = optimise.Point{X: optima[i].X, LogLikelihood: logLikelihood}
+			}
+		}
+	}
+	places := make([][]float64, folds)
+	for fold := range places {
+		places[fold] = best[fold].X
+	}
+	return places
 }

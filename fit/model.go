@@ -162,6 +162,23 @@ type Model struct {
 	// Bounding, if not nil, is shown the best values. Where the likelihood there cannot be trusted to pin the costly
 	// parameters, it returns models with the same parameters and ratios, whose intervals together give ranges.
 	Bounding func(best Values) []Model
+
+	scoredTerms ScoredTerms // nil unless [Model.SetScoredTerms] was called
+}
+
+// ScoredTerms is [Scores] that tells each term's log-likelihood too.
+type ScoredTerms func(values Values, use []bool, each func(term, condition int, logLikelihood float64, derivatives []float64))
+
+// SetScoredTerms sets New and Scores, for a model that finds its terms and their derivatives together. A fit then makes one
+// pass over the data for each point that it tries.
+func (m *Model) SetScoredTerms(pass ScoredTerms) {
+	scores := func(values Values, use []bool, each func(term, condition int, derivatives []float64)) {
+		pass(values, use, func(term, condition int, _ float64, derivatives []float64) { each(term, condition, derivatives) })
+	}
+	likelihood := func(values Values, use []bool, terms []float64) {
+		pass(values, use, func(term, _ int, logLikelihood float64, _ []float64) { terms[term] = logLikelihood })
+	}
+	m.scoredTerms, m.Scores, m.New = pass, scores, func() (Likelihood, Gradient) { return likelihood, nil }
 }
 
 // Start returns each parameter's Value, for every condition.

@@ -30,20 +30,20 @@ func (s space) objective(use []bool) *objective {
 
 func (f *objective) evaluate(x, terms []float64) {
 	f.likelihood(f.fill(f.values, x), f.use, terms)
-	for i, used := range f.use {
-		if !used {
-			terms[i] = 0
-		}
-	}
+	zeroUnused(terms, f.use)
 	if f.Dispersion > 1 {
 		floats.Scale(1/f.Dispersion, terms)
 	}
 }
 
-// logLikelihood returns the log-likelihood at x less the priors' penalty, and minus infinity where the model breaks down.
-func (f *objective) logLikelihood(x []float64) float64 {
+// LogLikelihood returns the log-likelihood at x less the priors' penalty, and minus infinity where the model breaks down.
+func (f *objective) LogLikelihood(x []float64) float64 {
 	if f.at == nil || !slices.Equal(x, f.at) {
-		f.evaluate(x, f.terms)
+		if f.scoredTerms != nil {
+			f.score(x)
+		} else {
+			f.evaluate(x, f.terms)
+		}
 		f.at = append(f.at[:0], x...)
 	}
 	if sum := sumUsed(f.terms, f.use); sum < math.Inf(1) {
@@ -52,26 +52,60 @@ func (f *objective) logLikelihood(x []float64) float64 {
 	return math.Inf(-1)
 }
 
-// score differentiates every term at x.
-func (f *objective) score(x []float64) {
-	if slices.Equal(x, f.scored) {
-		return
-	}
-	if f.scored == nil {
-		for range f.axes {
-			f.scores = append(f.scores, make([]float64, len(f.use)))
+// Terms returns the log-likelihood of each piece of data at x, and 0 for those that are not used.
+func (f *objective) Terms(x []float64) []float64 {
+	f.LogLikelihood(x)
+	return slices.Clone(f.terms)
+}
+
+// restricted returns the objective of some of the data. Where the model has scores its terms stand alone, and what is known of
+// them carries over.
+func (f *objective) restricted(use []bool) *objective {
+	part := f.objective(use)
+	if f.Scores != nil {
+		part.at, part.terms, part.scored = slices.Clone(f.at), zeroUnused(slices.Clone(f.terms), use), slices.Clone(f.scored)
+		for _, score := range f.scores {
+			part.scores = append(part.scores, zeroUnused(slices.Clone(score), use))
 		}
 	}
-	f.scored = append(f.scored[:0], x...)
-	if f.Scores == nil {
-		f.scoreByDifferences(x)
+	return part
+}
+
+func zeroUnused(terms []float64, use []bool) []float64 {
+	for i, used := range use {
+		if !used {
+			terms[i] = 0
+		}
+	}
+	return terms
+}
+
+// score differentiates every term at x.
+func (f *objective) score(x []float64) {
+	if f.scored != nil && slices.Equal(x, f.scored) {
 		return
 	}
-	f.Scores(f.fill(f.values, x), f.use, func(term, condition int, derivatives []float64) {
+	for len(f.scores) < len(f.axes) {
+		f.scores = append(f.scores, make([]float64, len(f.use)))
+	}
+	f.scored = append(f.scored[:0], x...)
+	record := func(term, condition int, derivatives []float64) {
 		for i := range f.axes {
 			f.scores[i][term] = f.along(&f.axes[i], condition, derivatives)
 		}
-	})
+	}
+	switch {
+	case f.scoredTerms != nil:
+		f.at = append(f.at[:0], x...)
+		f.scoredTerms(f.fill(f.values, x), f.use, func(term, condition int, logLikelihood float64, derivatives []float64) {
+			f.terms[term] = logLikelihood
+			record(term, condition, derivatives)
+		})
+	case f.Scores != nil:
+		f.Scores(f.fill(f.values, x), f.use, record)
+	default:
+		f.scoreByDifferences(x)
+	}
 }
 
 // along turns derivatives with respect to one row of f.values into the derivative along an axis.
@@ -84,15 +118,15 @@ func (f *objective) along(a *axis, condition int, derivatives []float64) float64
 
 // scoreByDifferences takes a small step along each axis, staying inside the box.
 func (f *objective) scoreByDifferences(x []float64) {
-	f.logLikelihood(x)
+	f.LogLikelihood(x)
 	moved := slices.Clone(x)
 	for i, score := range f.scores {
-		if f.axes[i].low == f.axes[i].high { // held
+		if f.box[i].Min == f.box[i].Max { // held
 			clear(score)
 			continue
 		}
 		step := 2e-7
-		if x[i]+step > f.axes[i].high {
+		if x[i]+step > f.box[i].Max {
 			step = -step
 		}
 		moved[i] += step
@@ -106,13 +140,13 @@ func (f *objective) scoreByDifferences(x []float64) {
 	}
 }
 
-// gradient returns the gradient of the objective at x.
-func (f *objective) gradient(x []float64) []float64 {
+// Gradient returns the gradient of the objective at x.
+func (f *objective) Gradient(x []float64) []float64 {
 	gradient := make([]float64, len(x))
 	for _, row := range f.priorRows {
 		floats.AddScaled(gradient, -floats.Dot(row, x), row)
 	}
-	if f.analytic == nil {
+	if f.analytic == nil || f.Scores != nil && slices.Equal(x, f.scored) {
 		f.score(x)
 		for i, score := range f.scores {
 			gradient[i] += sumUsed(score, f.use)
@@ -132,9 +166,9 @@ func (f *objective) gradient(x []float64) []float64 {
 	return gradient
 }
 
-// information estimates the Fisher information at x as the outer product of the terms' gradients (Berndt, Hall, Hall &
+// Information estimates the Fisher information at x as the outer product of the terms' gradients (Berndt, Hall, Hall &
 // Hausman, 1974). Unlike the Hessian it needs no second differences and is never indefinite.
-func (f *objective) information(x []float64) *mat.SymDense {
+func (f *objective) Information(x []float64) *mat.SymDense {
 	f.score(x)
 	information := mat.NewSymDense(len(x), nil)
 	for i, a := range f.scores {

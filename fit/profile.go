@@ -1,17 +1,21 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
+	"sync"
 
 	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/mat"
 
 	"github.com/heed-models/heed/estimate"
+	"github.com/heed-models/heed/fit/optimise"
 	"github.com/heed-models/heed/internal/parallel"
 )
+
+// intervalFall is the fall in log-likelihood at the ends of a 95% interval.
+const intervalFall = estimate.Z * estimate.Z / 2
 
 // An endpoint is one end of a profile-likelihood interval.
 type endpoint struct {
@@ -25,14 +29,14 @@ func (s space) endpointTolerance() float64 { return min(max(0.05, s.noise()), 0.
 // rootDeviance returns how many standard errors below the optimum a point lies. Maximising stops when gains are lost
 // in the noise, so the point falls short of its profile by about that, which is given back.
 func (s space) rootDeviance(optimum, p point) float64 {
-	return math.Sqrt(2 * max(0, optimum.logLikelihood-s.noise()-p.logLikelihood))
+	return math.Sqrt(2 * max(0, optimum.LogLikelihood-s.noise()-p.LogLikelihood))
 }
 
 // farthest returns the point, of those inside the interval, that is farthest from the optimum along weights.
 func (s space) farthest(optimum point, known []point, weights []float64) (far point, distance float64) {
 	far = optimum
 	for _, p := range known {
-		if away := floats.Dot(weights, p.x) - floats.Dot(weights, optimum.x); away > distance && s.rootDeviance(optimum, p) < estimate.Z+s.endpointTolerance() {
+		if away := floats.Dot(weights, p.X) - floats.Dot(weights, optimum.X); away > distance && s.rootDeviance(optimum, p) < estimate.Z+s.endpointTolerance() {
 			far, distance = p, away
 		}
 	}
@@ -44,10 +48,10 @@ func (s space) farthest(optimum point, known []point, weights []float64) (far po
 // optimum, the work begins again from there.
 func (s space) profileAll(ctx context.Context, found point, known []point) (point, []endpoint, error) {
 	const maxPasses = 6
-	optimum := found
+	problem, optimum := s.problem(s.all()), found
 	var directions [][]float64
 	for _, q := range s.quantities() {
-		directions = append(directions, floats.ScaleTo(make([]float64, len(optimum.x)), -1, q.weights), q.weights)
+		directions = append(directions, floats.ScaleTo(make([]float64, len(optimum.X)), -1, q.weights), q.weights)
 	}
 	// A ratio to a fixed parameter has the same profile as the other parameter.
 	twin := func(i int) int {
@@ -57,7 +61,7 @@ func (s space) profileAll(ctx context.Context, found point, known []point) (poin
 	for pass, afresh := 1, true; ; pass++ {
 		var err error
 		if afresh {
-			optimum, err = s.withoutLuck(ctx, found)
+			optimum, err = problem.Reevaluate(ctx, found)
 			if err != nil {
 				return found, nil, err
 			}
@@ -74,20 +78,20 @@ func (s space) profileAll(ctx context.Context, found point, known []point) (poin
 				known = append(slices.Clip(known), ends[i].visited...)
 			}
 			best = s.confirmBest(optimum, known)
-			if best.logLikelihood > optimum.logLikelihood+s.distinctGain() && pass < maxPasses {
+			if best.LogLikelihood > optimum.LogLikelihood+s.distinctGain() && pass < maxPasses {
 				break
 			}
 		}
 		for i := range ends {
 			ends[i].distance = ends[twin(i)].distance
 		}
-		afresh = best.logLikelihood > optimum.logLikelihood+s.distinctGain()
+		afresh = best.LogLikelihood > optimum.LogLikelihood+s.distinctGain()
 		if err != nil || len(known) == before && !afresh || pass == maxPasses {
-			found.converged = found.converged && best.logLikelihood < optimum.logLikelihood+agreement+3*s.noise()
+			found.Converged = found.Converged && best.LogLikelihood < optimum.LogLikelihood+agreement+3*s.noise()
 			return found, ends, err
 		}
 		if afresh {
-			found = s.objective(s.all()).maximise(ctx, best)
+			found = problem.Maximise(ctx, best)
 			known = append(known, found)
 		}
 	}
@@ -102,7 +106,16 @@ func (s space) seekEnd(ctx context.Context, optimum point, known []point, weight
 	if afresh && s.Surrogate == nil {
 		from = optimum
 	}
-	return s.objective(s.all()).profile(ctx, optimum, from, weights)
+	f := s.objective(s.all())
+	p := s.problem(f.use).With(f)
+	p.Quadratic = f.analytic != nil // the Hessian of the optimum is good, and checking it again would be most of the work
+	if s.Surrogate != nil && !s.costly(weights) {
+		end, enough := s.profileLocally(ctx, p, optimum, weights)
+		if enough && !(beyond > end.distance) {
+			return end
+		}
+	}
+	return s.profile(ctx, p, optimum, from, weights)
 }
 
 // waves returns the directions in the order in which they are profiled; those of one wave run side by side. With a surrogate,
@@ -112,52 +125,40 @@ func (s space) waves(optimum point, directions [][]float64) [][]int {
 	for i := range all {
 		all[i] = i
 	}
-	uncertain := s.leastCertain(optimum, directions, 1)
-	if s.Surrogate == nil || uncertain == nil {
-		return [][]int{all}
-	}
-	first := uncertain[0] - uncertain[0]%2
-	return [][]int{{first, first + 1}, slices.Delete(all, first, first+2)}
-}
-
-// leastCertain returns the indices of up to so many costly directions, the one with the largest standard error first.
-func (s space) leastCertain(at point, directions [][]float64, most int) (indices []int) {
-	spreads := make([]float64, len(directions))
-	for i, weights := range directions {
-		if s.costly(weights) {
-			indices, spreads[i] = append(indices, i), standardError(at.hessian, weights)/floats.Norm(weights, 2)
+	first, widest := -1, 0.0
+	for i := 0; s.Surrogate != nil && i < len(directions); i += 2 {
+		if spread := standardError(optimum.Hessian, directions[i]) / floats.Norm(directions[i], 2); s.costly(directions[i]) && spread > widest {
+			first, widest = i, spread
 		}
 	}
-	slices.SortStableFunc(indices, func(i, j int) int { return cmp.Compare(spreads[j], spreads[i]) })
-	return indices[:min(most, len(indices))]
+	if first < 0 {
+		return [][]int{all}
+	}
+	return [][]int{{first, first + 1}, slices.Delete(all, first, first+2)}
 }
 
 // profile moves weights·x up from the optimum, maximising over everything else, until the log-likelihood has fallen as
 // far as the 95% point of chi-squared allows. The root of twice the fall is nearly linear in the distance, so
 // secants find that place in a few maximisations, each begun where the last one inside the interval ended, and the first
 // at from.
-func (f *objective) profile(ctx context.Context, optimum, from point, weights []float64) endpoint {
-	if f.Surrogate != nil && !f.costly(weights) {
-		end, enough := f.profileLocally(ctx, optimum, weights)
-		if enough && !(floats.Dot(weights, from.x)-floats.Dot(weights, optimum.x) > end.distance) {
-			return end
-		}
-	}
+func (s space) profile(ctx context.Context, problem optimise.Problem, optimum, from point, weights []float64) endpoint {
 	const maxIterations = 16
-	origin := floats.Dot(weights, optimum.x)
-	room, stride := f.upperLimit(weights)-origin, floats.Norm(weights, 2)/2
-	spread := min(standardError(optimum.hessian, weights), stride/estimate.Z)
+	problem.Tolerance = max(0.003, s.noise()/2)
+	origin := floats.Dot(weights, optimum.X)
+	room, stride := s.upperLimit(weights)-origin, floats.Norm(weights, 2)/2
+	spread := min(standardError(optimum.Hessian, weights), stride/estimate.Z)
 	result := endpoint{distance: math.NaN()}
 
-	inside, insideZ := floats.Dot(weights, from.x)-origin, min(f.rootDeviance(optimum, from), estimate.Z)
+	inside, insideZ := floats.Dot(weights, from.X)-origin, min(s.rootDeviance(optimum, from), estimate.Z)
 	distance, outside, outsideZ := inside+(estimate.Z-insideZ)*spread, math.Inf(1), math.Inf(1)
 	for iteration := range maxIterations {
 		distance = min(distance, room)
-		p := f.maximisePenalised(ctx, from, quadraticPenalty{weights, origin + distance, 1e4 / (spread * spread)}, 0.003)
+		problem.Penalty = optimise.Penalty{Weights: weights, Target: origin + distance, Strength: 1e4 / (spread * spread)}
+		p := problem.Maximise(ctx, from)
 		result.visited = append(result.visited, p)
-		z := f.rootDeviance(optimum, p)
+		z := s.rootDeviance(optimum, p)
 		switch {
-		case math.Abs(z-estimate.Z) < f.endpointTolerance() && distance < room:
+		case math.Abs(z-estimate.Z) < s.endpointTolerance() && distance < room:
 			result.distance = max(inside, distance*estimate.Z/z)
 			return result
 		case z > estimate.Z:
@@ -174,7 +175,7 @@ func (f *objective) profile(ctx context.Context, optimum, from point, weights []
 		}
 		share := (estimate.Z - insideZ) / (outsideZ - insideZ)
 		distance = inside + (outside-inside)*min(max(share, 0.15), 0.9)
-		if outside-inside < outside*max(0.01, f.noise()/2) {
+		if outside-inside < outside*max(0.01, s.noise()/2) {
 			break
 		}
 	}
@@ -184,15 +185,40 @@ func (f *objective) profile(ctx context.Context, optimum, from point, weights []
 	return result
 }
 
+// profileLocally is profile on the optimum's own approximation, which is quick, and free of the noise between approximations.
+// That is enough for a quantity that the costly parameters hardly move with.
+func (s space) profileLocally(ctx context.Context, problem optimise.Problem, optimum point, weights []float64) (end endpoint, enough bool) {
+	local := problem.Around(optimum, optimise.UsualRadius)
+	s.Surrogate, s.box, local.Tolerance = nil, local.Axes, s.tolerance()
+	top := local.Maximise(ctx, optimum)
+	end = s.profile(ctx, local, top, top, weights)
+	enough = problem.CostlyDistance(end.visited[len(end.visited)-1].X, top.X) <= optimise.Trusted
+	shift := floats.Dot(weights, top.X) - floats.Dot(weights, optimum.X)
+	return endpoint{distance: max(0, shift+end.distance)}, enough
+}
+
+// confirmBest returns the best of the points. One that seems to beat the optimum is credited only with the gain that the
+// model's own likelihood finds for it.
+func (s space) confirmBest(optimum point, points []point) point {
+	exact := func(p point) float64 { return s.objective(s.all()).LogLikelihood(p.X) }
+	exactAtOptimum := sync.OnceValue(func() float64 { return exact(optimum) })
+	slices.SortStableFunc(points, optimise.BestFirst)
+	for i := 0; s.Surrogate != nil && i < len(points) && points[i].LogLikelihood > optimum.LogLikelihood+s.distinctGain(); i++ {
+		gain := exact(points[i]) - exactAtOptimum()
+		if gain > s.distinctGain() {
+			return points[i]
+		}
+		points[i].LogLikelihood = optimum.LogLikelihood + gain
+	}
+	return optimise.Best(points...)
+}
+
+// distinctGain returns the gain in log-likelihood that marks another optimum, and not a closer approach to the same one.
+func (s space) distinctGain() float64 { return 0.05 + 3*s.noise() }
+
 // standardError returns that of weights·x under a quadratic log-likelihood, and a large number if it is flat.
 func standardError(hessian *mat.SymDense, weights []float64) float64 {
-	n := len(weights)
-	ridged := mat.NewSymDense(n, nil)
-	ridged.CopySym(hessian)
-	for i := range n {
-		ridged.SetSym(i, i, ridged.At(i, i)*(1+1e-10)+1e-2)
-	}
-	variance := floats.Dot(weights, newtonStep(weights, ridged, make([]bool, n)))
+	variance := floats.Dot(weights, optimise.NewtonStep(weights, optimise.Ridged(hessian, 1e-2), nil))
 	if !(variance > 0) {
 		return math.Inf(1)
 	}
@@ -203,15 +229,15 @@ func standardError(hessian *mat.SymDense, weights []float64) float64 {
 func (s space) addInterval(e *Estimate, q quantity, optimum point, ends []endpoint) {
 	typical := floats.Norm(q.weights, math.Inf(1))
 	if ends == nil {
-		e.Unidentified = 2*estimate.Z*standardError(optimum.hessian, q.weights) > typical
+		e.Unidentified = 2*estimate.Z*standardError(optimum.Hessian, q.weights) > typical
 		return
 	}
 	centre, below, above := q.scale.Forward(e.Value), ends[0].distance, ends[1].distance
 	e.Low, e.High, e.Profiled = q.scale.Inverse(centre-below), q.scale.Inverse(centre+above), true
 
-	origin := floats.Dot(q.weights, optimum.x)
+	origin := floats.Dot(q.weights, optimum.X)
 	if math.IsNaN(below) {
-		below = origin + s.upperLimit(floats.ScaleTo(make([]float64, len(optimum.x)), -1, q.weights))
+		below = origin + s.upperLimit(floats.ScaleTo(make([]float64, len(optimum.X)), -1, q.weights))
 	}
 	if math.IsNaN(above) {
 		above = s.upperLimit(q.weights) - origin

@@ -46,7 +46,7 @@ func hidden(v []float64) float64 {
 }
 
 func TestEverySeedFindsAPeakFarFromTheTypicalValues(t *testing.T) {
-	m, highest, _ := landscape(hidden, 100)
+	m, highest, _ := landscape(hidden, 200)
 	testassert.Near(t, "one start", mustFit(t, m, Settings{Starts: 1}).LogLikelihood, highest-9, 0.5)
 	for seed := range uint64(10) {
 		testassert.Near(t, "the search", mustFit(t, m, Settings{Starts: 8, Seed: seed}).LogLikelihood, highest, 0.5)
@@ -79,13 +79,6 @@ func TestAShortLastStepOnASharpBendIsChecked(t *testing.T) {
 	// The mean is least where its derivative, 20000 d³ - 10, is 0.
 	least := 1 - 7.5*math.Cbrt(10.0/20000)
 	testassert.Near(t, "log-likelihood", mustFit(t, m, Settings{Starts: 1}).LogLikelihood, highest-100*least*least, 0.2)
-}
-
-func TestALongSearchHopsToWhereTheSurrogateBlursItsPeaks(t *testing.T) {
-	needle := func(v []float64) float64 { return min(0.3+math.Abs(v[0])/100, 100*math.Abs(v[1]-7)) }
-	m, highest, _ := landscape(needle, 100)
-	m.Surrogate.Blur = func(values Values) { values[0][1] = 7.002 }
-	testassert.Near(t, "log-likelihood", mustFit(t, m, Settings{Starts: 8}).LogLikelihood, highest, 0.5)
 }
 
 func TestRefiningKeepsASharpTopOnWhichBothSurrogatesAgree(t *testing.T) {

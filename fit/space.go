@@ -3,10 +3,11 @@ package fit
 import (
 	"cmp"
 	"math"
-	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
+
+	"github.com/heed-models/heed/fit/optimise"
 )
 
 // shared stands for the condition of a quantity that all conditions have in common.
@@ -18,7 +19,6 @@ type axis struct {
 	Parameter
 	index, condition int
 	width            float64
-	low, high        float64
 }
 
 func (a axis) place(value float64) float64 {
@@ -29,15 +29,14 @@ func (a axis) value(x float64) float64 {
 	return min(max(a.Scale.Inverse(x*a.width), a.Bounds.Low), a.Bounds.High)
 }
 
-func (a axis) clamp(x float64) float64 { return min(max(x, a.low), a.high) }
-
 func (a *axis) serves(condition int) bool { return a.condition == shared || a.condition == condition }
 
 // A space is the box in which a model's free parameters lie.
 type space struct {
 	Model
 	axes      []axis
-	priorRows [][]float64 // each prior takes (row·x)²/2 from the log-likelihood
+	box       []optimise.Axis // the same, as the optimiser sees them
+	priorRows [][]float64     // each prior takes (row·x)²/2 from the log-likelihood
 }
 
 func newSpace(m Model) space {
@@ -53,8 +52,10 @@ func newSpace(m Model) space {
 			}
 			a := axis{Parameter: p, index: i, condition: c}
 			a.width = p.Scale.Forward(p.Typical.High) - p.Scale.Forward(p.Typical.Low)
-			a.low, a.high = a.place(p.Bounds.Low), a.place(p.Bounds.High)
 			s.axes = append(s.axes, a)
+			s.box = append(s.box, optimise.Axis{
+				Min: a.place(p.Bounds.Low), Max: a.place(p.Bounds.High), Typical: a.place(p.Typical.Low), Costly: p.Costly, Parameter: i,
+			})
 		}
 	}
 	for _, prior := range m.Priors {
@@ -119,16 +120,6 @@ func (s space) place(values Values) []float64 {
 	return x
 }
 
-// draw returns a point of the typical ranges, or up to so many of their widths beyond either end.
-func (s space) draw(rng *rand.Rand, beyond float64) []float64 {
-	x := make([]float64, len(s.axes))
-	for i, a := range s.axes {
-		low, high := max(a.place(a.Typical.Low)-beyond, a.low), min(a.place(a.Typical.High)+beyond, a.high)
-		x[i] = low + (high-low)*rng.Float64()
-	}
-	return x
-}
-
 // A quantity is something reported: a parameter or a ratio. On its scale it is linear in the free parameters.
 type quantity struct {
 	name, condition string
@@ -174,8 +165,8 @@ func (s space) weights(parameter, condition int) []float64 {
 
 // upperLimit returns the largest value of weights·x in the box.
 func (s space) upperLimit(weights []float64) (most float64) {
-	for i, a := range s.axes {
-		most += max(weights[i]*a.low, weights[i]*a.high)
+	for i, a := range s.box {
+		most += max(weights[i]*a.Min, weights[i]*a.Max)
 	}
 	return most
 }
@@ -183,8 +174,8 @@ func (s space) upperLimit(weights []float64) (most float64) {
 // onBound reports whether a quantity involves a free parameter that lies on a bound.
 func (s space) onBound(q quantity, x []float64) bool {
 	const near = 1e-3
-	for i, a := range s.axes {
-		if q.weights[i] != 0 && math.Min(x[i]-a.low, a.high-x[i]) < near {
+	for i, a := range s.box {
+		if q.weights[i] != 0 && math.Min(x[i]-a.Min, a.Max-x[i]) < near {
 			return true
 		}
 	}

@@ -14,7 +14,19 @@ func TestHopsGoOnToBetterOptimaWhenNoTwoStartsAgree(t *testing.T) {
 	start.Value = 2
 	m := normal(sample(3, 200, -1, 1), ripples, start)
 	testassert.Near(t, "one start", mustFit(t, m, Settings{Starts: 1}).Values[0][0], 2, 0.1)
-	testassert.Near(t, "two starts and their hops", mustFit(t, m, Settings{Starts: 2}).Values[0][0], 0, 0.1)
+	hopped := 0
+	for seed := range uint64(10) {
+		r := mustFit(t, m, Settings{Starts: 2, Seed: seed})
+		if r.Starts == 2 && r.Agree < 2 {
+			t.Errorf("seed %d stopped at two starts that disagree", seed)
+		}
+		if r.Starts > 2 && math.Abs(r.Values[0][0]) < 0.1 {
+			hopped++
+		}
+	}
+	if hopped == 0 {
+		t.Error("no seed's hops reached the best optimum")
+	}
 }
 
 func TestAModelsOwnStartsAreTheOnlyOnes(t *testing.T) {

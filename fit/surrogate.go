@@ -1,10 +1,10 @@
 package fit
 
 import (
+	"cmp"
 	"context"
-	"math"
 
-	"gonum.org/v1/gonum/floats"
+	"github.com/heed-models/heed/fit/optimise"
 )
 
 // A Surrogate stands in for a likelihood that is too costly to differentiate, such as one that solves a decision problem.
@@ -33,91 +33,50 @@ func (m Model) noise() float64 {
 	return m.Surrogate.Noise
 }
 
-// An approximation is what a [Surrogate] made at one point.
-type approximation struct {
-	centre []float64
-	new    func() Likelihood
-}
+func (m Model) tolerance() float64 { return cmp.Or(m.Tolerance, 5e-4) }
 
-func (s space) approximate(ctx context.Context, x []float64) *approximation {
-	return &approximation{x, s.Surrogate.At(ctx, s.fill(s.Start(), x))}
-}
-
-// under returns the objective with an approximation as its likelihood, or the objective itself if that is nil.
-func (f *objective) under(a *approximation) *objective {
-	if a == nil {
-		return f
+// problem returns the search for the values under which the used terms are most likely.
+func (s space) problem(use []bool) optimise.Problem {
+	p := optimise.Problem{
+		Axes: s.box, Start: s.place(s.Start()), Tolerance: s.tolerance(), Quadratic: s.Sandwich,
+		Objective: func([]optimise.Axis) optimise.Objective { return s.objective(use) },
 	}
-	local := f.space
-	local.Surrogate, local.axes = nil, append([]axis(nil), f.axes...)
-	local.New = func() (Likelihood, Gradient) { return a.new(), nil }
-	return local.objective(f.use)
+	if s.Surrogate != nil {
+		p.Surrogate, p.Tolerance = s.surrogate(s.Surrogate, use), s.noise()/2
+	}
+	return p
 }
 
-// within is under with each costly parameter kept within a radius of the centre.
-func (f *objective) within(a *approximation, centre []float64, radius float64) *objective {
-	local := f.under(a)
-	for i := range local.axes {
-		if axis := &local.axes[i]; axis.Costly {
-			axis.low, axis.high = max(axis.low, centre[i]-radius), min(axis.high, centre[i]+radius)
+func (s space) surrogate(of *Surrogate, use []bool) *optimise.Surrogate {
+	if of == nil {
+		return nil
+	}
+	at := func(ctx context.Context, x []float64) func([]optimise.Axis) optimise.Objective {
+		local := s.approximated(ctx, of, x)
+		return func(box []optimise.Axis) optimise.Objective {
+			within := local
+			within.box = box
+			return within.objective(use)
 		}
 	}
-	return local
+	return &optimise.Surrogate{At: at, Noise: of.Noise, Coarse: s.surrogate(of.Coarse, use)}
 }
 
-// begin returns the point at x, from which to maximise. With a surrogate, its derivatives wait until they are needed.
-func (f *objective) begin(ctx context.Context, x []float64) point {
-	if f.Surrogate == nil {
-		return f.point(x)
+// approximated returns the space with a surrogate's approximation at x as its likelihood, or as it is if there is no surrogate.
+func (s space) approximated(ctx context.Context, by *Surrogate, x []float64) space {
+	if by != nil {
+		likelihood := by.At(ctx, s.fill(s.Start(), x))
+		s.Surrogate, s.New = nil, func() (Likelihood, Gradient) { return likelihood(), nil }
 	}
-	a := f.approximate(ctx, x)
-	return point{x: x, logLikelihood: f.under(a).logLikelihood(x), approximation: a}
-}
-
-// maximiseFrom returns the optimum that is reached from x.
-func (f *objective) maximiseFrom(ctx context.Context, x []float64) point {
-	return f.maximise(ctx, f.begin(ctx, x))
-}
-
-// resume is begin for a point that was found on other data, or for another penalty.
-func (f *objective) resume(p point) point {
-	resumed := f.under(p.approximation).point(p.x)
-	resumed.approximation = p.approximation
-	return resumed
+	return s
 }
 
 // costly reports whether weights·x involves a costly parameter.
 func (s space) costly(weights []float64) bool {
-	return s.costlyDistance(weights, make([]float64, len(weights))) > 0
-}
-
-// costlyDistance returns the largest difference between two points in a costly parameter.
-func (s space) costlyDistance(x, y []float64) (distance float64) {
 	for i, a := range s.axes {
-		if a.Costly {
-			distance = max(distance, math.Abs(x[i]-y[i]))
+		if a.Costly && weights[i] != 0 {
+			return true
 		}
 	}
-	return distance
-}
-
-// exact returns the objective at x by the model's own likelihood.
-func (s space) exact(x []float64) float64 { return s.objective(s.all()).logLikelihood(x) }
-
-// termsAt returns the terms of a point's log-likelihood.
-func (f *objective) termsAt(p point) []float64 {
-	terms := make([]float64, len(f.use))
-	f.under(p.approximation).evaluate(p.x, terms)
-	return terms
-}
-
-// profileLocally is profile on the optimum's own approximation, which is quick, and free of the noise between approximations.
-// That is enough for a quantity that the costly parameters hardly move with.
-func (f *objective) profileLocally(ctx context.Context, optimum point, weights []float64) (end endpoint, enough bool) {
-	local := f.within(optimum.approximation, optimum.x, usualRadius)
-	top := local.maximise(ctx, f.resume(optimum))
-	end = local.profile(ctx, top, top, weights)
-	enough = f.costlyDistance(end.visited[len(end.visited)-1].x, top.x) <= trusted
-	shift := floats.Dot(weights, top.x) - floats.Dot(weights, optimum.x)
-	return endpoint{distance: max(0, shift+end.distance)}, enough
+	return false
 }
