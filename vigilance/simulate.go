@@ -75,7 +75,7 @@ func (s Subject) Simulate(m *Model, policy Policy, n int, seed uint64) iter.Seq[
 	newPlayer := func() *player {
 		p := &player{episode: *m.NewEpisode(), guess: ChanceInStep(s.GuessRate, step)}
 		if s.MotorDelay > 0 {
-			p.lags = AppendLags(nil, s.MotorDelay.Seconds()/step)
+			p.lags = AppendLags(nil, s.MotorDelay.Seconds()/step, UsualDelaySpread, 1)
 		}
 		return p
 	}

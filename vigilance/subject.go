@@ -53,24 +53,50 @@ func (s Subject) EngagedNext(before float64) float64 {
 // ChanceInStep turns a rate per second into the chance of at least one event in a step of so many seconds.
 func ChanceInStep(rate, step float64) float64 { return -math.Expm1(-rate * step) }
 
-// delayJitter is how far a motor delay strays from its mean, as a share of it. Some spread is natural, and without it
-// the likelihood would have a kink wherever the delay is a whole number of steps.
-const delayJitter = 1.0 / 3
+// UsualDelaySpread is the standard deviation of a motor delay, as a share of its mean.
+const UsualDelaySpread = 0.2
 
-// AppendLags appends the chance that a response comes 0, 1, 2, ... steps after the step of its decision, if the
-// decision falls anywhere in its step and the motor delay is uniform around a mean given in steps.
-func AppendLags(lags []float64, mean float64) []float64 {
-	if mean < 1/(1+delayJitter) {
-		return append(lags, 1-mean, mean)
+// AppendLags appends the chance that a response falls in each tick of a clock, from the first tick of the step in which it was
+// decided on. A step has so many ticks, and the decision falls anywhere in it. The motor delay has a mean, given in steps, and a
+// spread of up to 1.
+//
+// The delay has the shape of real reaction times: a steep rise and a long tail. It is a constant plus a gamma variable of shape 2,
+// which one time in ten is four times as long, and its standard deviation is spread times the mean. But one delay in a hundred
+// strays anywhere from 0 to twice the mean, so that a single hasty response does not decide a fit (Ratcliff & Tuerlinckx, 2002).
+func AppendLags(lags []float64, mean, spread float64, ticks int) []float64 {
+	const (
+		slow, stretch, strays = 0.1, 4, 0.01
+		// The mean and the mean square of the variable part, in units of its scale.
+		first, second = 2 * (1 - slow + slow*stretch), 6 * (1 - slow + slow*stretch*stretch)
+		tail          = 1e-4 // the share of the longest delays that is left out
+	)
+	mean *= float64(ticks)
+	scale := spread * mean / math.Sqrt(second-first*first)
+	shortest := mean - first*scale
+	// First lags gets, for each tick's end, the mean by which the delay exceeds it, counting 0 where it does not.
+	before := len(lags)
+	excess := func(end int) float64 {
+		if end <= 0 {
+			return mean - float64(end)
+		}
+		return lags[before+end-1]
 	}
-	// tent integrates, up to x, the triangle that shares a delay between the whole steps on either side of it.
-	tent := func(x float64) float64 {
-		x = min(max(x, -1), 1)
-		return x - x*math.Abs(x)/2
+	later := func(end int) float64 { return max(0, (excess(end-ticks)-excess(end))/float64(ticks)-tail) / (1 - tail) }
+	decay, fall := math.Exp((shortest-math.Floor(shortest)-1)/(stretch*scale)), math.Exp(-1/(stretch*scale))
+	for end := 1; later(end-1) > 0; end++ {
+		usual, stray := mean-float64(end), 0.0
+		if over := float64(end) - shortest; over > 0 {
+			usual = (1-slow)*(2*scale+over)*(decay*decay)*(decay*decay) + slow*(2*stretch*scale+over)*decay
+			decay *= fall
+		}
+		if left := 2*mean - float64(end); left > 0 {
+			stray = left * left / (4 * mean)
+		}
+		lags = append(lags, (1-strays)*usual+strays*stray)
 	}
-	shortest, longest := mean*(1-delayJitter), mean*(1+delayJitter)
-	for lag := 0.0; lag < longest+1; lag++ {
-		lags = append(lags, (tent(longest-lag)-tent(shortest-lag))/(longest-shortest))
+	for end, after := len(lags)-before, 0.0; end > 0; end-- {
+		sooner := max(later(end-1), after)
+		lags[before+end-1], after = sooner-after, sooner
 	}
 	return lags
 }

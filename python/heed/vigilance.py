@@ -609,7 +609,8 @@ def fit(
     `signal` is required. A parameter's own flag, or `fix`, holds it at a value. Otherwise the
     attention cost is 1, p-low is 0.5, the schedule of onsets comes from the table, and the rest are
     estimated, the reward for each condition. If held-out data show that something else changed
-    between conditions, that varies in its place.
+    between conditions, that varies in its place. History, drift and the subject's other terms are
+    taken where held-out data support them; `free` and `fix` overrule that.
 
     Parameters
     ----------

@@ -18,6 +18,13 @@ func (accumulator) About() string {
 	return "Responds when a running mean of its observations passes a threshold. It weighs no costs."
 }
 
+func (accumulator) Account() Account {
+	return Account{
+		Method: "A running mean of binary observations with a soft threshold",
+		Drawn:  []string{"threshold", "time_constant", "p_high"}, Sensitivity: []string{"p_high"},
+	}
+}
+
 func (accumulator) Parameters() []fit.Parameter {
 	return []fit.Parameter{
 		varied(parameter("threshold", fit.Linear, 0, 0.4, 0.7, 0.9, 2)).

@@ -16,6 +16,13 @@ func (alwaysAttending) About() string {
 	return "The same agent with its attention always on, and free."
 }
 
+func (alwaysAttending) Account() Account {
+	return Account{
+		Method: "The softmax agent of Boominathan et al. (2025), always attending at no cost",
+		Drawn:  []string{"reward", "p_high"}, Sensitivity: []string{"p_high"},
+	}
+}
+
 func (alwaysAttending) Parameters() []fit.Parameter {
 	return []fit.Parameter{
 		agentParameter("reward"), held(agentParameter("false_alarm_cost")),

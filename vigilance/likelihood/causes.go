@@ -15,21 +15,33 @@ type Cause struct {
 	Parameters []string
 }
 
-// NoChange names the [Cause] in which nothing varies.
-const NoChange = "no_change"
+// The names of the [Cause] in which nothing varies, or nothing but the terms that follow the condition.
+const (
+	NoChange    = "no_change"
+	NothingElse = "nothing_else"
+)
 
-// causes returns those that the design leaves open, less any parameters that it holds at a value.
+// followers returns the parameters of the subject that vary by condition. They do so under every [Cause].
+func (d Design) followers() []string {
+	return slices.DeleteFunc(slices.Clone(d.ByCondition), func(name string) bool { return !ofSubject(name) })
+}
+
+// causes returns those that the design leaves open, less any parameters that it holds at a value. The first adds no change.
 func (d Design) causes() []Cause {
-	open := []Cause{{Name: NoChange}}
+	followers := d.followers()
+	open := []Cause{{NoChange, followers}}
+	if len(followers) > 0 {
+		open[0].Name = NothingElse
+	}
 	for _, c := range []Cause{
 		{"reward", []string{"reward"}},
 		{"sensitivity", []string{"p_high"}},
 		{"attention_cost", []string{"attention_cost"}},
-		{"lapses", []string{"guess_rate", "engagement"}},
+		{"lapses", []string{guessRate, engagement}},
 	} {
-		c.Parameters = slices.DeleteFunc(c.Parameters, d.constraints().Holds)
-		if len(c.Parameters) > 0 {
-			open = append(open, c)
+		own := slices.DeleteFunc(c.Parameters, func(name string) bool { return d.constraints().Holds(name) || slices.Contains(followers, name) })
+		if len(own) > 0 {
+			open = append(open, Cause{c.Name, append(own, followers...)})
 		}
 	}
 	return open
@@ -37,7 +49,7 @@ func (d Design) causes() []Cause {
 
 // An Attribution says which parameter changed between conditions.
 type Attribution struct {
-	Causes []Cause
+	Causes []Cause // the first adds nothing to what varies under all of them
 	// Cohort has the fit of each cause to each subject who has several conditions and data to hold out.
 	Cohort fit.Cohort
 	// Ranking has the causes, the best first. More than one remains if the data cannot tell.
@@ -79,7 +91,7 @@ func (f Fitting) RunWithCauses(ctx context.Context, subjects []lab.Subject) ([]F
 		return fitted, nil, err
 	}
 	best := a.Cause(a.Ranking[0].Model)
-	if best.Name == NoChange || slices.Contains(a.Remaining(), a.Reported) || f.Effects.PartOfCohort {
+	if best.Name == a.Causes[0].Name || slices.Contains(a.Remaining(), a.Reported) || f.Effects.PartOfCohort {
 		return fitted, a, nil
 	}
 	f.Design.ByCondition, a.Reported = best.Parameters, best.Name

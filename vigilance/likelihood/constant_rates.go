@@ -17,6 +17,13 @@ func (constantRates) About() string {
 	return "Responds at random, at one steady rate in noise and at another during the signal."
 }
 
+func (constantRates) Account() Account {
+	return Account{
+		Method: "A model with one rate of responding in noise and another in the signal",
+		Drawn:  []string{"noise_rate", "signal_rate"}, Sensitivity: []string{"signal_rate"},
+	}
+}
+
 func (constantRates) Parameters() []fit.Parameter {
 	return []fit.Parameter{
 		varied(parameter("noise_rate", fit.Log, 1e-4, 0.01, 0.05, 0.5, 50)).

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
@@ -23,11 +22,14 @@ type Design struct {
 	// ScheduleStated says that the agent believes in the task's schedule. Otherwise it believes in the one that its trials
 	// show (see [lab.EstimateSchedule]), with any mean_onset of Values as its mean.
 	ScheduleStated bool
+	// ExactTimes says that the clock is far finer than a step. Otherwise it is as fine as the trials' responses show.
+	ExactTimes bool
 
 	// Values holds parameters at the given values. Unless listed here, attention_cost, switch_cost and p_low are held as
 	// the task has them, and mean_onset as the schedule has it.
 	Values map[string]float64
-	// Free lists parameters to estimate that would otherwise be held. An entry in Values is then the first start.
+	// Free lists parameters to estimate that would otherwise be held, or left out with their [Term]. An entry in
+	// Values is then the first start.
 	Free []string
 	// ByCondition lists parameters to estimate for each condition. If it names any of the rule's own, each rival's
 	// counterpart to the reward varies by condition too, and so does its counterpart to any sensitivity that it names.
@@ -63,13 +65,24 @@ func (d Design) constraints() fit.Constraints {
 	return fit.Constraints{Fixed: d.Values, Free: d.Free, ByCondition: d.ByCondition}
 }
 
-// Parameters returns a model's parameters as they stand before a [Design] changes them: the rule's own, and then the
-// nuisance parameters. Times are in seconds and rates are per second; the accuracies and the attention cost are per step.
+// names reports whether the design gives a parameter a value, frees it or lets it vary.
+func (d Design) names(parameter string) bool {
+	_, given := d.Values[parameter]
+	return given || slices.Contains(d.Free, parameter) || slices.Contains(d.ByCondition, parameter)
+}
+
+// holdsAtZero reports whether the design keeps a parameter at 0.
+func (d Design) holdsAtZero(parameter string) bool {
+	return d.constraints().Holds(parameter) && d.Values[parameter] == 0
+}
+
+// Parameters returns a model's parameters as they stand before a [Design] changes them: the rule's own, and then the subject's,
+// with those of all the [Terms]. Times are in seconds and rates are per second; the accuracies and the attention cost are per step.
 func Parameters(rule Rule) []fit.Parameter {
-	if glm, ok := rule.(GLMHMM); ok {
-		return slices.Concat(glm.Parameters(), glm.nuisanceParameters())
+	if switching, ok := rule.(switchingRule); ok {
+		return slices.Concat(rule.Parameters(), switching.subject(subjectParameters()))
 	}
-	return slices.Concat(rule.Parameters(), nuisanceParameters())
+	return slices.Concat(rule.Parameters(), subjectParameters())
 }
 
 // Has reports whether a rule's model has a parameter of some name.
@@ -89,29 +102,33 @@ func held(p fit.Parameter) fit.Parameter   { p.Fixed = true; return p }
 func varied(p fit.Parameter) fit.Parameter { p.ByCondition = true; return p }
 func orZero(p fit.Parameter) fit.Parameter { p.ZeroAllowed = true; return p }
 
-// parameters returns a rule's parameters in an experiment, under the design's constraints.
-func (d Design) parameters(rule Rule, experiment vigilance.Task) ([]fit.Parameter, error) {
+// parameters returns those of a model that has its rule, task, clock and trials, under the design's constraints.
+func (d Design) parameters(m *Model) ([]fit.Parameter, error) {
 	var list []fit.Parameter
-	ruleVaries := slices.ContainsFunc(d.ByCondition, func(name string) bool { return !isNuisance(name) })
-	sensitivityVaries := slices.ContainsFunc(d.ByCondition, isSensitivity)
+	rule := m.rule
+	ruleVaries := slices.ContainsFunc(d.ByCondition, func(name string) bool { return !ofSubject(name) })
+	sensitivityVaries := slices.ContainsFunc(AccountOf(d.model()).Sensitivity, func(name string) bool { return slices.Contains(d.ByCondition, name) })
 	for _, p := range Parameters(rule) {
-		p, missing := d.adapt(p, experiment)
+		p, missing := d.adapt(p, m)
 		switch {
 		case missing != "" && d.reports(rule) && (slices.Contains(d.Free, p.Name) || slices.Contains(d.ByCondition, p.Name)):
 			return nil, input.Errorf("%s cannot be estimated, because %s", p.Name, missing)
 		case missing != "":
 			continue
-		case d.reports(rule) || isNuisance(p.Name) || p.Name == "mean_onset":
+		case d.reports(rule) || ofSubject(p.Name) || p.Name == "mean_onset":
 			p.ByCondition = false
 			p = d.constraints().Apply(p)
 		case rule == Heed:
 			p = fit.Constraints{Fixed: d.Values, Free: d.Free}.Apply(p)
 			fallthrough
 		default:
-			p.ByCondition = !p.Fixed && (p.ByCondition && ruleVaries || isSensitivity(p.Name) && sensitivityVaries)
+			p.ByCondition = !p.Fixed && (p.ByCondition && ruleVaries || sensitivityVaries && slices.Contains(AccountOf(rule).Sensitivity, p.Name))
 		}
 		if p.Name == "p_low" && !p.Fixed {
 			p.Bounds.Low = 0.5001 // at 0.5 rest has no observations, and so no derivative
+		}
+		if p.Name == noGoStrength && !slices.ContainsFunc(m.trials, hasNoGo) { // as one subject of a cohort may not
+			p.Value, p.Fixed = 0, true
 		}
 		list = append(list, p)
 	}
@@ -121,13 +138,9 @@ func (d Design) parameters(rule Rule, experiment vigilance.Task) ([]fit.Paramete
 	return list, nil
 }
 
-// isSensitivity reports whether a parameter says how well some rule senses the signal.
-func isSensitivity(name string) bool {
-	return name == "p_high" || name == "signal_drift" || name == "signal"
-}
-
 // adapt returns a parameter as an experiment has it or, if the experiment has no use for it, the reason.
-func (d Design) adapt(p fit.Parameter, t vigilance.Task) (_ fit.Parameter, missing string) {
+func (d Design) adapt(p fit.Parameter, m *Model) (_ fit.Parameter, missing string) {
+	t := m.Task()
 	switch p.Name {
 	case "reward":
 		// What is paid for a typical hit is about the same under each timing.
@@ -154,11 +167,18 @@ func (d Design) adapt(p fit.Parameter, t vigilance.Task) (_ fit.Parameter, missi
 		if len(d.Task.Strengths) > 0 || len(t.Strengths) == 0 {
 			missing = "the trials have one strength, or the task states them"
 		}
-	}
-	if strings.HasPrefix(p.Name, strengthWeight+"_shift") || p.Name == strengthWeight {
-		if len(t.Strengths) < 2 {
-			missing = "the trials have one strength"
+	case delaySpread: // a clock as coarse as the step says little of it
+		p.Fixed = p.Fixed || m.clock.ticks == 1 || d.holdsAtZero(motorDelay)
+	case driftPersistence, driftSkew:
+		if !d.names(delayDrift) || d.holdsAtZero(delayDrift) {
+			missing = "the delay does not drift; estimate " + delayDrift + " too"
 		}
+	}
+	if optional(p.Name) && !d.names(p.Name) {
+		missing = "the design leaves its term out"
+	}
+	if len(t.Strengths) < 2 && slices.Contains(AccountOf(m.rule).OfStrength, p.Name) {
+		missing = "the trials have one strength"
 	}
 	return p, missing
 }

@@ -25,6 +25,13 @@ func (diffusion) About() string {
 	return "Responds when noisy evidence, which leaks away and drifts faster during a signal, first reaches a bound."
 }
 
+func (diffusion) Account() Account {
+	return Account{
+		Method: "A leaky diffusion to one bound, whose drift rises during the signal",
+		Drawn:  []string{"bound", "signal_drift", "leak"}, Sensitivity: []string{"signal_drift"},
+	}
+}
+
 func (diffusion) Parameters() []fit.Parameter {
 	return []fit.Parameter{
 		varied(parameter("bound", fit.Log, 0.1, 0.6, 1.5, 3, 10)).

@@ -21,7 +21,7 @@ func (m *Model) addCauses(cells []cell) {
 		strengths = []float64{1}
 	}
 	for i, c := range cells {
-		if c.onset > 0 || !c.responded {
+		if !c.hidesPlan() {
 			continue
 		}
 		for len(inNoise) < c.end {
@@ -31,7 +31,9 @@ func (m *Model) addCauses(cells []cell) {
 		for onset := max(1, c.end-m.task.EarlyAges()); onset < c.end; onset++ {
 			for k, share := range strengths {
 				if weight := inNoise[onset-1] * m.task.Transition(onset).Onset * share; weight > 0 {
-					causes, total = append(causes, cause{cell{onset: onset, strength: k, end: c.end, responded: true}, weight}), total+weight
+					signalled := c
+					signalled.onset, signalled.strength = onset, k
+					causes, total = append(causes, cause{signalled, weight}), total+weight
 				}
 			}
 		}

@@ -16,86 +16,136 @@ type evaluator struct {
 	solves     int
 }
 
-// An evaluation is the state of one condition at the latest values.
+// An evaluation is the subject of one condition, with what it needs to redo only the parts that new values change.
 type evaluation struct {
-	nuisance
-	values  []float64
-	chances []cellChance
-	// solved remembers enough tables that a step along each parameter in turn leaves the first one in place.
-	solved [8]struct {
-		values []float64
-		table  *Table
-	}
-	oldest int
+	subject
+	values []float64
+	solved [][2]solved // by state
+}
+
+// A solved is a table, with the values of the rule's own parameters that gave it.
+type solved struct {
+	values []float64
+	table  *Table
 }
 
 func (m *Model) newEvaluator() *evaluator {
-	decide := func(_ int, own fit.Row, t *Table) { m.decide(own, t) }
-	return &evaluator{Model: m, decide: decide, conditions: make([]evaluation, len(m.Conditions))}
+	e := &evaluator{Model: m, decide: func(_ int, v fit.Row, t *Table) { m.decide(v, t) }, conditions: make([]evaluation, len(m.Conditions))}
+	hidden := (len(m.shares) + 1) * m.paces
+	for c, cells := range m.cells {
+		s := subject{
+			states: make([]decisions, m.responding), delays: make([]delay, m.paces),
+			arrivals: make([]arrival, len(cells)*m.responding*m.paces), chances: make([]cellChance, 0, len(cells)*hidden),
+		}
+		for i := range cells {
+			silent := cellChance{1, 1}
+			if cells[i].responded {
+				silent.chance = leastChance
+			}
+			for range hidden {
+				s.chances = append(s.chances, silent)
+			}
+		}
+		e.conditions[c] = evaluation{subject: s, solved: make([][2]solved, m.responding)}
+	}
+	return e
 }
 
-// set brings every condition up to date, redoing only what the changed values affect.
+// subjects returns that of each condition under some values.
+func (m *Model) subjects(values fit.Values) (all []*subject) {
+	e := m.newEvaluator()
+	e.set(values)
+	for c := range e.conditions {
+		all = append(all, &e.conditions[c].subject)
+	}
+	return all
+}
+
 func (e *evaluator) set(values fit.Values) {
 	e.values = e.resolved(values, e.values)
-	for c := range e.conditions {
-		state, v := &e.conditions[c], e.values[c]
-		state.set(e.Row(v), e.step, e.shapes[c].noiseSteps+e.task.Ages())
-		withinTrial := v[:e.own+withinTrialNuisances]
-		if slices.Equal(withinTrial, state.values) {
-			continue
-		}
-		t := e.table(c, v[:e.own])
-		state.values, state.chances = append(state.values[:0], withinTrial...), state.chances[:0]
-		for i := range e.cells[c] {
-			state.chances = append(state.chances, state.cellChance(t, &e.cells[c][i]))
+	for c, row := range e.values {
+		if s := &e.conditions[c]; !slices.Equal(row, s.values) {
+			e.setCondition(c, e.Row(row))
+			s.values = append(s.values[:0], row...)
 		}
 	}
 }
 
-func (e *evaluator) table(condition int, own []float64) *Table {
-	state := &e.conditions[condition]
-	for _, s := range state.solved {
-		if slices.Equal(s.values, own) {
+// setCondition brings a condition up to date.
+func (e *evaluator) setCondition(c int, v fit.Row) {
+	s, shape := &e.conditions[c], &e.shapes[c]
+	changed := func(names ...string) bool {
+		return s.values == nil || slices.ContainsFunc(names, func(name string) bool { return orZeroIn(v, name) != orZeroIn(e.Row(s.values), name) })
+	}
+	newDecisions := changed(noGoStrength) || !slices.Equal(v.Values[:e.own], s.values[:e.own])
+	newDelays, newGuesses := changed(motorDelay, delaySpread, delayDrift, driftSkew), changed(guessRate, guessAfterHit)
+	if newDelays {
+		s.paces = appendPaces(s.paces[:0], v)
+		s.setDelays(v, e.step, e.clock.ticks)
+	}
+	if newGuesses {
+		s.setGuesses(v, e.step, e.clock.ticks, shape.noiseSteps+shape.ages)
+	}
+	s.markovChain.set(v, e.shares, s.paces)
+	for state := range s.states {
+		if newDecisions {
+			s.states[state].set(e.table(c, state, v.Values[:e.own]), shape.noGos, orZeroIn(v, noGoStrength))
+		}
+		if newDecisions || newDelays {
+			s.setArrivals(e.cells[c], state)
+		}
+	}
+	if newDecisions || newDelays || newGuesses {
+		s.setChances(e.cells[c])
+	}
+}
+
+// table returns that of a state under the rule's own values. It remembers two, and gives up the one that differs in more values,
+// so that a step along each parameter in turn leaves the first in place.
+func (e *evaluator) table(condition, state int, own []float64) *Table {
+	remembered := &e.conditions[condition].solved[state]
+	farthest, most := &remembered[0], 0
+	for i := range remembered {
+		s, differences := &remembered[i], 0
+		for k, value := range own {
+			if s.table == nil || s.values[k] != value {
+				differences++
+			}
+		}
+		if differences == 0 && s.table != nil {
 			return s.table
 		}
+		if differences > most || s.table == nil {
+			farthest, most = s, differences
+		}
 	}
-	s := &state.solved[state.oldest]
-	state.oldest = (state.oldest + 1) % len(state.solved)
-	if s.table == nil {
-		s.table = e.shapes[condition].newTable()
+	if farthest.table == nil {
+		farthest.table = e.shapes[condition].newTable()
 	}
-	s.values = append(s.values[:0], own...)
+	farthest.values = append(farthest.values[:0], own...)
 	row := fit.Row{Parameters: e.Parameters[:e.own], Values: own}
-	s.table.Strengths = e.tableStrengths(row)
-	e.decide(condition, row, s.table)
+	farthest.table.Strengths, farthest.table.state = e.tableStrengths(row), state
+	e.decide(condition, row, farthest.table)
 	e.solves++
-	return s.table
+	return farthest.table
 }
 
-// advance takes the chance of having been engaged in the trial before, and returns that of being so in trial i.
-func (e *evaluator) advance(i int, engaged float64) float64 {
-	r := &e.records[i]
-	if r.first {
-		return e.conditions[r.condition].spells.Engagement
-	}
-	return e.conditions[r.condition].spells.EngagedNext(engaged)
-}
-
-// terms is the model's [fit.Likelihood]: the forward algorithm over engagement. Trials that are not used still pass time.
+// terms is the model's [fit.Likelihood]: the forward algorithm over the hidden states. Trials that are not used still pass time.
 func (e *evaluator) terms(values fit.Values, use []bool, terms []float64) {
 	e.set(values)
-	i, engaged := 0, 0.0
+	hidden := len(e.conditions[0].start)
+	i, belief, before := 0, make([]float64, hidden), make([]float64, hidden)
 	for term, end := range e.ends {
 		sum, product := 0.0, 1.0
 		for ; i < end; i++ {
-			engaged = e.advance(i, engaged)
+			r := &e.records[i]
+			s := &e.conditions[r.condition]
+			belief, before = before, belief
+			s.advance(belief, before, r.first)
 			if !use[term] {
 				continue
 			}
-			r := &e.records[i]
-			var chance float64
-			chance, engaged = observe(engaged, e.conditions[r.condition].chances[r.cell], r.responded)
-			product *= chance
+			product *= observe(belief, s.chancesOf(r.cell))
 			if product < 1e-200 {
 				sum, product = sum+math.Log(product), 1
 			}

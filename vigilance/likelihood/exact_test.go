@@ -31,7 +31,7 @@ func endings(plan cell, step float64) (trials []lab.Trial) {
 		}
 		trials = append(trials, lab.Trial{
 			Run: &lab.Run{Session: string(rune(end))}, Outcome: c.outcome(),
-			Noise: float64(c.noiseSteps()) * step, Response: (float64(c.end) - 0.4) * step, Strength: float64(c.strength),
+			Noise: float64(c.noiseSteps()) * step, Response: float64(c.end) * step, Strength: float64(c.strength),
 		})
 	}
 	return trials
@@ -49,7 +49,7 @@ func quick(rule Rule, design Design, trials []lab.Trial) *Model {
 }
 
 func probabilities(m *Model) (chances []float64) {
-	for _, e := range m.smooth(m.states(m.Start())) {
+	for _, e := range m.smooth(m.subjects(m.Start())) {
 		chances = append(chances, math.Exp(e.LogLikelihood))
 	}
 	return chances
@@ -187,7 +187,7 @@ func TestSimulatorsDrawFromTheLikelihood(t *testing.T) {
 	for _, rule := range Rules() {
 		m, counts := quick(rule, design, slices.Repeat(all[plan.end:], n)), make([]float64, plan.end+1)
 		for _, trial := range m.Simulator(m.Start()).Trials(random.New(2, "draws", 0)) {
-			if c := m.cellOf(trial); c.responded {
+			if c, _ := m.cellOf(trial); c.responded {
 				counts[c.end-1]++
 			} else {
 				counts[plan.end]++
@@ -200,9 +200,9 @@ func TestSimulatorsDrawFromTheLikelihood(t *testing.T) {
 func TestConstantRatesMatchTheirClosedForm(t *testing.T) {
 	design := Design{Task: vigilance.DefaultTask(), Values: map[string]float64{"motor_delay": 0, "guess_rate": 0.01, "engagement": 1}}
 	m := testassert.Must(New(ConstantRates, design, []lab.Trial{
-		{Run: new(lab.Run), Outcome: vigilance.Hit, Noise: 1.19, Response: 1.185}, // ten steps of noise, then the first of the signal
+		{Run: new(lab.Run), Outcome: vigilance.Hit, Noise: 1.19, Response: 1.31}, // ten steps of noise, then the first of the signal
 		{Run: new(lab.Run), Outcome: vigilance.Miss, Noise: 2.4},
-		{Run: new(lab.Run), Outcome: vigilance.FalseAlarm, Noise: 0.5, Response: 0.5},
+		{Run: new(lab.Run), Outcome: vigilance.FalseAlarm, Noise: 0.6, Response: 0.6},
 		{Run: new(lab.Run), Outcome: vigilance.CorrectRejection, Noise: 12},
 	}))
 	values, inNoise, inSignal := m.Start(), 0.1, 0.7
@@ -234,10 +234,10 @@ func TestEngagementMatchesEnumeration(t *testing.T) {
 				}
 				switch isOn := states>>i&1 == 1; {
 				case isOn && use[i]:
-					chance *= on * e.conditions[r.condition].chances[r.cell].chance
+					chance *= on * e.conditions[r.condition].chancesOf(r.cell)[0].chance
 				case isOn:
 					chance *= on
-				case r.responded && use[i]:
+				case trials[i].Responded() && use[i]:
 					chance = 0
 				default:
 					chance *= 1 - on

@@ -1,7 +1,6 @@
 package likelihood
 
 import (
-	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -94,54 +93,4 @@ func checkTrials(trials []lab.Trial, task vigilance.Task) error {
 		return input.Errorf("none of the %d trials lasted until a signal, so there is nothing to fit", len(trials))
 	}
 	return nil
-}
-
-// A cell is a trial in steps. Trials that share a cell have the same likelihood.
-type cell struct {
-	from      int // steps that the trial had to last, with no response, to be recorded at all
-	onset     int // steps of noise before the signal; 0 if the trial ended in noise
-	strength  int // of that signal, as an index
-	end       int // the step of the response, or else the trial's last
-	responded bool
-	cut       bool // whether the record stops here, in noise
-
-	signal int      // where the onset and strength are in the Signals of the condition's table
-	causes *[]cause // of a false alarm that may have come before the window opened; nil otherwise
-}
-
-func (m *Model) cellOf(t lab.Trial) cell {
-	c := cell{end: lab.Steps(t.Noise, m.step), responded: t.Responded(), cut: t.Outcome == vigilance.Cut}
-	// A task rounds its times to the nearest step and a trial's are rounded up, which must not rule the trial out.
-	nearest, before := int(math.Round(t.Noise/m.step)), m.task.Transition(max(c.end-1, 1))
-	switch {
-	case t.Signalled():
-		if nearest > 0 && (m.task.Transition(c.end).Onset == 0 || before.Stay == 0) && m.task.Transition(nearest).Onset > 0 {
-			c.end = nearest
-		}
-		c.onset, c.strength = c.end, max(0, slices.Index(m.strengths, t.Strength))
-		c.end += m.task.Ages()
-		if c.responded {
-			c.end = min(c.end, c.onset+lab.Steps(t.ReactionTime(), m.step))
-		}
-	case nearest > 0 && before.Stay == 0:
-		c.end = nearest
-	}
-	c.from = min(int(t.From/m.step+1e-6), c.noiseSteps()-1)
-	return c
-}
-
-func (c cell) noiseSteps() int { return cmp.Or(c.onset, c.end) }
-
-func (c cell) outcome() vigilance.Outcome {
-	switch {
-	case c.onset > 0 && c.responded:
-		return vigilance.Hit
-	case c.onset > 0:
-		return vigilance.Miss
-	case c.responded:
-		return vigilance.FalseAlarm
-	case c.cut:
-		return vigilance.Cut
-	}
-	return vigilance.CorrectRejection
 }

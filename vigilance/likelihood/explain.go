@@ -40,14 +40,14 @@ func (e Explanation) PredictedLooks() float64 { return e.PredictedEngaged * e.us
 
 // Explain returns an explanation of each of the model's trials under the given values.
 func (m *Model) Explain(values fit.Values) []Explanation {
-	conditions := m.states(values)
+	conditions := m.subjects(values)
 	explanations := m.smooth(conditions)
 	if m.rule != Heed {
 		return explanations
 	}
 	attention, usual := make([][][]float64, len(m.cells)), make([]float64, len(m.cells))
 	for c, row := range m.resolved(values, nil) {
-		attention[c], usual[c] = m.attention(m.cells[c], m.Row(row), conditions[c].nuisance)
+		attention[c], usual[c] = m.attention(m.cells[c], m.Row(row))
 	}
 	for i, r := range m.records {
 		explanations[i].attention, explanations[i].usualLooks = attention[r.condition][r.cell], usual[r.condition]
@@ -56,38 +56,53 @@ func (m *Model) Explain(values fit.Values) []Explanation {
 }
 
 // attention returns, for each cell, the chance that an engaged subject attended at each step, and the looks in its average trial.
-func (m *Model) attention(cells []cell, v fit.Row, n *nuisance) (_ [][]float64, usual float64) {
+// Each cell takes a pass of its own, and attention is read to two digits. So it is found from the step of the response, at the
+// usual pace, with no-go stimuli as noise.
+func (m *Model) attention(cells []cell, v fit.Row) (_ [][]float64, usual float64) {
 	attention, s := make([][]float64, len(cells)), *m.solver
-	s.tolerance = 5e-4 // each cell takes a pass of its own, and attention is read to two digits
+	s.tolerance = 5e-4
 	agent, task, err := s.plan(context.Background(), v)
 	if err != nil {
 		return attention, 0
 	}
 	decoder := agent.AttentionDecoder(s.steps, s.tolerance)
-	for i := range cells {
-		c := &cells[i]
-		seen := func(decision int) float64 {
-			switch lag := c.end - decision; {
-			case lag < 0:
-				return n.given(c, 0, 1)
-			case lag < len(n.lags):
-				return n.given(c, n.lags[lag], floats.Sum(n.lags[lag+1:]))
-			}
-			return 0
+	inSteps := subject{paces: []pace{{0, 1}}, delays: make([]delay, 1)}
+	inSteps.setDelays(v, m.step, 1)
+	inSteps.setGuesses(v, m.step, 1, s.steps)
+	decoded := map[cell][]float64{}
+	for i, c := range cells {
+		c = cell{onset: c.onset, strength: c.strength, end: c.end, responded: c.responded, afterHit: c.afterHit}
+		if decoded[c] == nil {
+			decoded[c] = m.decode(decoder, task, &inSteps, c)
 		}
-		attention[i] = make([]float64, c.end)
-		total := leastChance
-		for k, prior := range task.StrengthProbabilities() {
-			if told := c.onset == 0 || len(m.strengths) > 1; told && k != c.strength {
-				continue
-			}
-			looks, chance := decoder.Decode(c.end, classes(task, c.onset, k), seen)
-			floats.AddScaled(attention[i], max(prior, 1e-9), looks)
-			total += max(prior, 1e-9) * chance
-		}
-		floats.Scale(1/total, attention[i])
+		attention[i] = decoded[c]
 	}
-	return attention, m.usualLooks(decoder, task, n)
+	return attention, m.usualLooks(decoder, task, inSteps.guesses[0].chance)
+}
+
+// decode returns the chance of attention at each step of a cell, for a subject whose clock ticks once in a step.
+func (m *Model) decode(decoder *planner.AttentionDecoder, task *vigilance.Model, s *subject, c cell) []float64 {
+	ifNow, ifLater := s.guessing(c.afterHit).race(&c)
+	seen := func(decision int) float64 {
+		switch lag, d := c.end-decision, &s.delays[0]; {
+		case lag < 0:
+			return ifLater
+		case lag < d.steps:
+			return ifNow*d.now[lag] + ifLater*d.later[lag]
+		}
+		return 0
+	}
+	attention, total := make([]float64, c.end), leastChance
+	for k, prior := range task.StrengthProbabilities() {
+		if told := c.onset == 0 || len(m.strengths) > 1; told && k != c.strength {
+			continue
+		}
+		looks, chance := decoder.Decode(c.end, classes(task, c.onset, k), seen)
+		floats.AddScaled(attention, max(prior, 1e-9), looks)
+		total += max(prior, 1e-9) * chance
+	}
+	floats.Scale(1/total, attention)
+	return attention
 }
 
 // classes returns the class of each step of a trial, whose signal has the strength with index k. An onset of 0 means none.
@@ -101,7 +116,7 @@ func classes(task *vigilance.Model, onset, k int) func(step int) vigilance.Class
 }
 
 // usualLooks averages an engaged subject's looks over the schedule of onsets. Noise ends with the longest in the data.
-func (m *Model) usualLooks(decoder *planner.AttentionDecoder, task *vigilance.Model, n *nuisance) (mean float64) {
+func (m *Model) usualLooks(decoder *planner.AttentionDecoder, task *vigilance.Model, guess float64) (mean float64) {
 	add := func(chance float64, onset, k, end int) {
 		if chance <= 0 {
 			return
@@ -109,7 +124,7 @@ func (m *Model) usualLooks(decoder *planner.AttentionDecoder, task *vigilance.Mo
 		looks, _ := decoder.Decode(end, classes(task, onset, k), func(int) float64 { return 1 })
 		for _, look := range looks {
 			mean += chance * look
-			chance *= 1 - n.guess
+			chance *= 1 - guess
 		}
 	}
 	reached, longest := 1.0, m.longestNoise()

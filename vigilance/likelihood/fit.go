@@ -60,6 +60,16 @@ func (f Fitting) rules() []Rule {
 	return slices.Concat([]Rule{f.Design.model()}, rivals, f.Added)
 }
 
+// withAskedTerms returns the fitting with the terms whose parameters have formulas.
+func (f Fitting) withAskedTerms() Fitting {
+	for _, formula := range f.Effects.Formulas {
+		if optional(formula.Name) && !f.Design.names(formula.Name) {
+			f.Design = f.Design.with(Term{Parameter: formula.Name})
+		}
+	}
+	return f
+}
+
 func (f Fitting) study() fit.Study[[]lab.Trial] {
 	study := fit.Study[[]lab.Trial]{Settings: f.Settings, Effects: f.Effects, Covariates: f.Covariates, Progress: f.Progress}
 	study.Regressed = Family(f.rules()[0], f.Design.regressed(f.Effects.Formulas))
@@ -87,6 +97,7 @@ func (f Fitting) Run(ctx context.Context, subjects []lab.Subject) ([]Fitted, err
 			return nil, input.Errorf("a parameter cannot depend on %s, which the subject does not know beforehand and the model already allows for; leave it out of the formula", name)
 		}
 	}
+	f = f.withAskedTerms()
 	data := make([]fit.Subject[[]lab.Trial], len(subjects))
 	for s, subject := range subjects {
 		data[s] = fit.Subject[[]lab.Trial]{Name: subject.Name, Data: subject.Trials}

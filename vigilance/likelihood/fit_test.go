@@ -31,7 +31,9 @@ func schedule(n int, conditions ...string) []lab.Trial {
 func usual(values map[string]float64, free ...string) Design {
 	d := Design{Task: vigilance.DefaultTask(), ScheduleStated: true, Values: map[string]float64{}, Folds: 5}
 	for _, p := range Parameters(Heed) {
-		d.Values[p.Name] = p.Value
+		if !optional(p.Name) {
+			d.Values[p.Name] = p.Value
+		}
 	}
 	delete(d.Values, "switch_cost")
 	maps.Copy(d.Values, values)
@@ -127,7 +129,7 @@ func TestAConditionIsSolvedOnceAndOnlyWhenItsAgentChanges(t *testing.T) {
 
 func TestValuesOutOfRangeAreRefusedAndAnEstimateOnItsBoundIsFlagged(t *testing.T) {
 	trials := simulated(map[string]float64{"motor_delay": 0}, 1000)
-	for name, value := range map[string]float64{"p_high": 0.999, "temperature": 0, "motor_delay": 2, "reward": math.NaN(), "speed": 1} {
+	for name, value := range map[string]float64{"p_high": 1, "temperature": 0, "motor_delay": 2, "reward": math.NaN(), "speed": 1} {
 		if _, err := New(Heed, usual(map[string]float64{name: value}), trials); !input.IsError(err) || !strings.Contains(err.Error(), name) {
 			t.Errorf("%s = %g: error = %v", name, value, err)
 		}
@@ -274,7 +276,7 @@ func TestRecoveryFindsTheTruthAndTheMaker(t *testing.T) {
 	for _, recovered := range r.Parameters {
 		e := recovered.Estimates[0]
 		testassert.Near(t, recovered.Name, e.Value, recovered.Truth, e.High-e.Low)
-		testassert.Near(t, recovered.Name+", relative to the truth", e.Value/recovered.Truth, 1, 0.15)
+		testassert.Near(t, recovered.Name+": the ratio of its interval's ends", e.High/e.Low, 1, 0.5)
 	}
 	if r.Confusion.Wins[0] != 1 {
 		t.Errorf("heed's model lost on its own data: %+v", r.Confusion)

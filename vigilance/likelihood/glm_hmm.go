@@ -20,8 +20,7 @@ import (
 //	signal + age·a + age_squared·a² + strength·(the signal's strength − 1).
 //
 // Those are the first state's weights. Each further state adds shifts to those of the one before, and has a lower bias.
-// The weights stand in for a motor delay and guesses, so this rule alone has neither; engagement is the first state's share
-// of the trials.
+// These states take the place of engaged and silent, and engagement is the first one's share of the trials.
 type GLMHMM struct {
 	States int // from 1 to [MaxStates]; 0 means 2
 }
@@ -35,6 +34,19 @@ func (GLMHMM) Name() string { return "glm_hmm" }
 // About says what the model is.
 func (r GLMHMM) About() string {
 	return fmt.Sprintf("A logistic regression of the response in each step on time and the signal. Hidden states, each with its own weights: %d.", r.states())
+}
+
+// Account says how a report presents the model.
+func (r GLMHMM) Account() Account {
+	a := Account{
+		Method: "A logistic regression of the decision in each step, quadratic in the logarithms of the time in the trial and of the time since " +
+			"the onset, with weights for each hidden state and weak normal priors on their differences",
+		Drawn: []string{"bias", "signal", engagement}, Sensitivity: []string{"signal"}, OfStrength: []string{strengthWeight},
+	}
+	for state := 2; state <= r.states(); state++ {
+		a.OfStrength = append(a.OfStrength, shiftName(strengthWeight, state))
+	}
+	return a
 }
 
 func (r GLMHMM) states() int { return cmp.Or(r.States, 2) }
@@ -102,17 +114,50 @@ func (r GLMHMM) Parameters() (list []fit.Parameter) {
 	return list
 }
 
-func (r GLMHMM) nuisanceParameters() []fit.Parameter {
-	if r.states() == 1 {
-		return nil
+func (r GLMHMM) shares() (names []string) {
+	for state, name := 1, engagement; state < r.states(); state, name = state+1, shareName(state+1) {
+		names = append(names, name)
 	}
-	list := nuisanceParameters()[withinTrialNuisances:]
-	list[0].About.Meaning = "The share of the first state, in which the subject is readiest to respond."
+	return names
+}
+
+func (r GLMHMM) priors() (priors []fit.Prior) {
+	for _, w := range glmWeights() {
+		for state := 2; state <= r.states(); state++ {
+			priors = append(priors, fit.Prior{Names: []string{shiftName(w.first.Name, state)}, Deviation: w.deviation})
+		}
+	}
+	return priors
+}
+
+// subject makes one state a plain logistic regression, unless a design frees its delay or its guesses.
+func (r GLMHMM) subject(usual []fit.Parameter) (list []fit.Parameter) {
+	for _, p := range usual {
+		switch plain := r.states() == 1; {
+		case plain && (p.Name == engagement || p.Name == persistence):
+			continue
+		case plain && (p.Name == motorDelay || p.Name == guessRate):
+			p.Value, p.Fixed = 0, true
+		case plain && p.Name == delaySpread:
+			p.Fixed = true
+		case p.Name == engagement:
+			p.About.Meaning = "The share of the first state, in which the subject is readiest to respond."
+		}
+		list = append(list, p)
+	}
 	return list
 }
 
-// Decider implements [Rule] for one state, whose weights have the names of the first's.
-func (GLMHMM) Decider(task *vigilance.Model) Decider {
+// Decider implements [Rule].
+func (r GLMHMM) Decider(task *vigilance.Model) Decider {
+	parts := map[string][]string{} // of each weight: the first state's, and then the shifts
+	for _, w := range glmWeights() {
+		name := w.first.Name
+		parts[name] = []string{name}
+		for state := 2; state <= r.states(); state++ {
+			parts[name] = append(parts[name], shiftName(name, state))
+		}
+	}
 	const referenceAge = 0.5 // seconds
 	step := task.Seconds(1)
 	// A step's odds are the product of a factor for its time and one for the signal, which saves nearly all the exponentials.
@@ -125,12 +170,17 @@ func (GLMHMM) Decider(task *vigilance.Model) Decider {
 		return factors
 	}
 	return func(v fit.Row, t *Table) {
-		byTime := odds(len(t.Noise.Now)+task.Ages(), 1, math.Log(step)+v.Get("bias"), v.Get("time"), v.Get("time_squared"))
+		weight := func(name string) (sum float64) {
+			for _, part := range parts[name][:t.state+1] {
+				sum += orZeroIn(v, part)
+			}
+			return sum
+		}
+		byTime := odds(len(t.Noise.Now)+task.Ages(), 1, math.Log(step)+weight("bias"), weight("time"), weight("time_squared"))
 		t.Noise.fill(1, func(i int) float64 { return byTime[i] / (1 + byTime[i]) })
-		perStrength, _ := v.Lookup(strengthWeight)
 		byAge := make([][]float64, len(t.Strengths))
 		for k, strength := range t.Strengths {
-			byAge[k] = odds(task.Ages(), referenceAge, v.Get("signal")+perStrength*(strength-1), v.Get("age"), v.Get("age_squared"))
+			byAge[k] = odds(task.Ages(), referenceAge, weight("signal")+weight(strengthWeight)*(strength-1), weight("age"), weight("age_squared"))
 		}
 		for _, s := range t.Signals {
 			byTime, byAge := byTime[s.Onset:], byAge[s.Strength]

@@ -23,14 +23,14 @@ func TestTheGLMHMMMatchesEnumeration(t *testing.T) {
 	const states, step, persistence = 3, 0.12, 0.6
 	run := new(lab.Run)
 	trials := []lab.Trial{
-		{Run: run, Outcome: vigilance.Hit, Noise: 1.2, Response: 1.75, Strength: 2},
+		{Run: run, Outcome: vigilance.Hit, Noise: 1.2, Response: 1.8, Strength: 2},
 		{Run: run, Outcome: vigilance.Miss, Noise: 0.6, Strength: 1},
-		{Run: run, Outcome: vigilance.FalseAlarm, Noise: 0.8, Response: 0.8},
+		{Run: run, Outcome: vigilance.FalseAlarm, Noise: 0.84, Response: 0.84},
 		{Run: run, Outcome: vigilance.CorrectRejection, Noise: 3},
-		{Run: run, Outcome: vigilance.Hit, Noise: 2.4, Response: 2.5, Strength: 1},
+		{Run: run, Outcome: vigilance.Hit, Noise: 2.4, Response: 2.52, Strength: 1},
 	}
 	steps := []struct{ onset, end int }{{10, 15}, {5, 30}, {7, 7}, {25, 25}, {20, 21}}
-	m := testassert.Must(New(GLMHMM{states}, Design{Task: vigilance.DefaultTask()}, trials))
+	m := testassert.Must(New(GLMHMM{states}, Design{Task: vigilance.DefaultTask(), Values: map[string]float64{"motor_delay": 0, "guess_rate": 0}}, trials))
 	values := testassert.Must(m.Values(map[string][]float64{
 		"time_squared": {-0.2}, "bias_shift_2": {-1}, "age_shift_2": {0.7}, "signal_shift_3": {-2}, "strength_shift_3": {1},
 		"engagement": {0.5}, "share_2": {0.4}, "persistence": {persistence},

@@ -18,6 +18,13 @@ func (heed) About() string {
 	return "The agent of Boominathan et al. (2025), which pays for attention and chooses when to attend and when to respond."
 }
 
+func (heed) Account() Account {
+	return Account{
+		Method: "The softmax agent of Boominathan et al. (2025)",
+		Drawn:  []string{"reward_to_false_alarm_cost", "attention_cost_to_reward", "p_high"}, Sensitivity: []string{"p_high"},
+	}
+}
+
 func (heed) Parameters() []fit.Parameter {
 	return []fit.Parameter{
 		varied(parameter("reward", fit.Log, 1, 100, 300, 2000, 1e5)).
@@ -30,7 +37,7 @@ func (heed) Parameters() []fit.Parameter {
 			Described("cost of switching", "units of pay", "What it costs the subject to change its level of attention."),
 		held(parameter("p_low", fit.Linear, 0.5, 0.5, 0.5, 0.65, 0.99)).
 			Described("accuracy at rest", "probability", "The chance that one step’s observation is right without attention. At 0.5 it tells nothing."),
-		parameter("p_high", fit.Logit, 0.505, 0.55, 0.72, 0.9, 0.995).
+		parameter("p_high", fit.Logit, 0.505, 0.55, 0.72, 0.9, 0.99999).
 			Described("accuracy when attending", "probability", "The chance that one step’s observation is right with attention."),
 		parameter("temperature", fit.Log, 0.03, 0.1, 0.6, 5, 1000).
 			Described("choice noise", "units of pay", "How often a worse action is taken. Near 0 the subject always takes the best."),

@@ -4,9 +4,9 @@
 // [New] binds a model to one subject's trials. The result is a [fit.Model], so it can be evaluated at any values or handed
 // to [fit.Fit]; a [Fitting] does that for a cohort.
 //
-// A model is a [Rule] for when to respond, and the same nuisance terms for all but the [GLMHMM]: a motor delay, guesses, and engagement
-// that follows a two-state Markov chain over the trials of a session. Probabilities are of the step in which a response
-// falls, so only log-likelihoods with the same step can be compared.
+// A model is a [Rule] for when to decide, in a subject that is the same for every rule: it has a motor delay, guesses, hidden
+// states that follow a Markov chain over the trials of a session, and any of the [Terms]. The likelihood of a response is a density
+// per step, so only log-likelihoods with the same step can be compared.
 package likelihood
 
 import (
@@ -35,9 +35,12 @@ type Model struct {
 	decide      Decider
 	solver      *solver         // nil unless the rule is an agent's
 	temperature temperatureRule // likewise
-	glm         *glmLayout      // nil unless the rule is a [GLMHMM], which has an evaluator of its own
-	own         int             // the number of the rule's parameters, which come before the nuisance ones
+	own         int             // the number of the rule's parameters, which come before the subject's
+	responding  int             // see statesOf
+	shares      []string
+	paces       int
 	step        float64
+	clock       clock
 	inRows      bool // see [Design]
 
 	trials  []lab.Trial
@@ -50,7 +53,6 @@ type Model struct {
 // A record is what the likelihood needs of a trial.
 type record struct {
 	condition, cell int32
-	responded       bool
 	first           bool // of its session
 }
 
@@ -59,21 +61,27 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 	if err := design.Validate(); err != nil {
 		return nil, err
 	}
-	if glm, ok := rule.(GLMHMM); ok && glm.Validate() != nil {
-		return nil, glm.Validate()
+	switching, switches := rule.(switchingRule)
+	if switches && switching.Validate() != nil {
+		return nil, switching.Validate()
 	}
 	task, strengths, err := design.experiment(trials)
 	if err != nil {
 		return nil, err
 	}
-	parameters, err := design.parameters(rule, task.Task())
+	m := &Model{
+		rule: rule, task: task, strengths: strengths, decide: rule.Decider(task), step: task.Seconds(1), clock: clock{mostTicks, true},
+		trials: trials, inRows: design.inRows, ScheduleStated: design.ScheduleStated,
+	}
+	if !design.ExactTimes {
+		m.clock = clockOf(trials, m.step)
+	}
+	parameters, err := design.parameters(m)
 	if err != nil {
 		return nil, err
 	}
-	m := &Model{
-		rule: rule, task: task, strengths: strengths, decide: rule.Decider(task), own: len(parameters) - len(nuisanceParameters()),
-		step: task.Seconds(1), trials: trials, inRows: design.inRows, ScheduleStated: design.ScheduleStated,
-	}
+	m.own = slices.IndexFunc(parameters, func(p fit.Parameter) bool { return p.Name == motorDelay })
+	m.responding, m.shares = statesOf(rule)
 	m.Model = fit.Model{Name: rule.Name(), Parameters: parameters, Conditions: lab.Conditions(trials), Observations: len(trials), New: m.newLikelihood}
 	if described, ok := rule.(interface{ About() string }); ok {
 		m.About = described.About()
@@ -82,6 +90,7 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 		return nil, input.Errorf("the trials have %d conditions, and a fit takes at most %d; check which column %v gives as the condition",
 			len(m.Conditions), maxConditions, input.Field("Format.Columns"))
 	}
+	m.paces = len(appendPaces(nil, m.Row(m.Start()[0])))
 	m.index()
 	m.divide(design.Folds)
 	if rule == Heed {
@@ -91,8 +100,8 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 		m.useSurrogate(agent, m.ownTemperature())
 		m.Bounding = m.boundIfGreedy
 	}
-	if glm, ok := rule.(GLMHMM); ok {
-		m.useStates(glm)
+	if switches {
+		m.Priors = slices.DeleteFunc(switching.priors(), func(p fit.Prior) bool { return m.Index(p.Names[0]) < 0 })
 	}
 	return m, nil
 }
@@ -104,6 +113,12 @@ func (m *Model) Trials() []lab.Trial { return m.trials }
 
 // Step returns the length of a step in seconds.
 func (m *Model) Step() float64 { return m.step }
+
+// Tick returns the seconds to which the likelihood times responses: those of the table's clock or, if that is finer, a 24th of a step.
+func (m *Model) Tick() float64 { return m.step / float64(m.clock.ticks) }
+
+// Rule returns the model's rule.
+func (m *Model) Rule() Rule { return m.rule }
 
 // Task returns the task as it was run, with the schedule that the agent believes in. Its accuracies and payments are the
 // design's, and not estimates.
@@ -126,46 +141,3 @@ func (m *Model) longestNoise() int {
 
 // maxConditions is the most conditions that one subject's trials may have.
 const maxConditions = 24
-
-// index sorts the trials into conditions and cells.
-func (m *Model) index() {
-	m.cells, m.shapes = make([][]cell, len(m.Conditions)), make([]shape, len(m.Conditions))
-	type key struct {
-		condition int
-		cell
-	}
-	known := map[key]int{}
-	for i, t := range m.trials {
-		k := key{slices.Index(m.Conditions, t.Condition), m.cellOf(t)}
-		if _, seen := known[k]; !seen {
-			known[k] = len(m.cells[k.condition])
-			m.cells[k.condition] = append(m.cells[k.condition], k.cell)
-		}
-		first := i == 0 || t.Session != m.trials[i-1].Session
-		m.records = append(m.records, record{int32(k.condition), int32(known[k]), k.responded, first})
-	}
-	for c, cells := range m.cells {
-		m.addCauses(cells)
-		m.shapes[c] = m.shapeOf(cells)
-	}
-}
-
-// shapeOf returns the shape of a table for some cells, and tells each cell where its signal is.
-func (m *Model) shapeOf(cells []cell) shape {
-	s := shape{ages: m.task.Ages(), signalSteps: m.task.SignalSteps()}
-	for c := range withCauses(cells) {
-		s.noiseSteps = max(s.noiseSteps, c.noiseSteps())
-		if c.onset > 0 {
-			s.signals = append(s.signals, Signal{Onset: c.onset, Strength: c.strength})
-		}
-	}
-	order := func(a, b Signal) int {
-		return cmp.Or(cmp.Compare(a.Onset, b.Onset), cmp.Compare(a.Strength, b.Strength))
-	}
-	slices.SortFunc(s.signals, order)
-	s.signals = slices.CompactFunc(s.signals, func(a, b Signal) bool { return order(a, b) == 0 })
-	for c := range withCauses(cells) {
-		c.signal, _ = slices.BinarySearchFunc(s.signals, Signal{Onset: c.onset, Strength: c.strength}, order)
-	}
-	return s
-}

@@ -2,11 +2,14 @@ package likelihood
 
 import (
 	"context"
+	"fmt"
 	"iter"
 	"maps"
 	"math"
 	"math/bits"
 	"slices"
+
+	"gonum.org/v1/gonum/stat"
 
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/fit"
@@ -30,6 +33,7 @@ const AllSubjects = -1
 
 // The curves among the statistics, which are predicted for all subjects together. The single numbers are hit_rate,
 // false_alarm_rate, miss_rate and reaction_time. An incorrect response counts as a hit, as it does in the likelihood.
+// Each subject also gets percentiles: reaction_time_p10, reaction_time_p50 and reaction_time_p90.
 const (
 	RespondedInNoise  = "responded_in_noise"  // chance of a response by X seconds of noise (Kaplan-Meier)
 	RespondedInSignal = "responded_in_signal" // the same by X seconds into a signal
@@ -47,11 +51,11 @@ func Predict(ctx context.Context, subjects []Fitted, seed uint64) ([]Prediction,
 		simulators[i] = s.Model.Simulator(s.Values)
 	}
 	horizon := noiseHorizon(subjects)
-	predictions := measure(subjects, horizon, func(i int) iter.Seq2[int, cell] { return subjects[i].Model.observed })
+	predictions := measure(subjects, horizon, func(i int) iter.Seq2[int, cell] { return subjects[i].Model.observed }, (*Model).observedTime)
 	bands, err := fit.Predict(ctx, Simulations, func(set int) []float64 {
 		simulated := measure(subjects, horizon, func(i int) iter.Seq2[int, cell] {
 			return simulators[i].cells(random.New(seed, "predictions for "+subjects[i].Subject, set))
-		})
+		}, (*Model).simulatedTime)
 		statistics := make([]float64, len(simulated))
 		for i, p := range simulated {
 			statistics[i] = p.Observed
@@ -63,33 +67,8 @@ func Predict(ctx context.Context, subjects []Fitted, seed uint64) ([]Prediction,
 	}
 	for i, band := range bands {
 		predictions[i].Predicted = band
-		if predictions[i].Statistic == "reaction_time" {
-			predictions[i].unround(subjects)
-		}
 	}
 	return predictions, nil
-}
-
-// unround gives a reaction time as it was observed, and moves its prediction by as much. The models say in which step a response
-// comes, and the data where in its step: with no hits to go by, in the middle.
-func (p *Prediction) unround(subjects []Fitted) {
-	if p.Subject != AllSubjects {
-		subjects = subjects[p.Subject : p.Subject+1]
-	}
-	var exact estimate.Sample
-	for _, s := range subjects {
-		for _, t := range s.Model.trials {
-			if t.Answered() && t.Condition == p.Condition {
-				exact.Add(t.ReactionTime())
-			}
-		}
-	}
-	shift := -subjects[0].Model.step / 2
-	if exact.Count() > 0 {
-		mean := exact.Estimate().Mean
-		shift, p.Observed = mean-p.Observed, mean
-	}
-	p.Predicted = estimate.Estimate{Mean: p.Predicted.Mean + shift, Low: p.Predicted.Low + shift, High: p.Predicted.High + shift}
 }
 
 func (m *Model) observed(yield func(int, cell) bool) {
@@ -98,6 +77,12 @@ func (m *Model) observed(yield func(int, cell) bool) {
 			return
 		}
 	}
+}
+
+// observedTime and simulatedTime return the reaction time of a hit, given its trial's number and its cell.
+func (m *Model) observedTime(trial int, _ cell) float64 { return m.trials[trial].ReactionTime() }
+func (m *Model) simulatedTime(_ int, c cell) float64 {
+	return m.response(c, 0.5) - m.task.Seconds(c.onset)
 }
 
 // noiseHorizon returns the steps of noise that one trial in twenty outlasts.
@@ -113,7 +98,7 @@ func noiseHorizon(subjects []Fitted) int {
 }
 
 // measure returns every statistic of a data set, as Observed, in an order that depends only on the subjects.
-func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[int, cell]) (all []Prediction) {
+func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[int, cell], reactionTime func(*Model, int, cell) float64) (all []Prediction) {
 	pooled, first := map[string]*census{}, subjects[0].Model
 	for s, subject := range subjects {
 		m := subject.Model
@@ -125,6 +110,7 @@ func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[in
 			}
 			shared[c] = pooled[name]
 		}
+		times := make([][]float64, len(m.Conditions))
 		var silences uint64 // a bit for each earlier trial of the session, the latest lowest
 		for i, c := range data(s) {
 			r := m.records[i]
@@ -133,18 +119,24 @@ func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[in
 			}
 			own[r.condition].add(c, 0)
 			shared[r.condition].add(c, silences)
+			if c.outcome() == vigilance.Hit {
+				seconds := reactionTime(m, i, c)
+				own[r.condition].seconds, shared[r.condition].seconds = own[r.condition].seconds+seconds, shared[r.condition].seconds+seconds
+				times[r.condition] = append(times[r.condition], seconds)
+			}
 			silences <<= 1
 			if !c.responded {
 				silences |= 1
 			}
 		}
 		for c, name := range m.Conditions {
-			all = own[c].appendNumbers(all, Prediction{Subject: s, Condition: name}, m.step)
+			label := Prediction{Subject: s, Condition: name}
+			all = appendPercentiles(own[c].appendNumbers(all, label), label, times[c])
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(pooled)) {
 		label := Prediction{Subject: AllSubjects, Condition: name}
-		all = pooled[name].appendCurves(pooled[name].appendNumbers(all, label, first.step), label, first.step)
+		all = pooled[name].appendCurves(pooled[name].appendNumbers(all, label), label, first.step)
 	}
 	return all
 }
@@ -154,6 +146,7 @@ const maxLag = 20
 // A census counts the trials of one condition.
 type census struct {
 	trials, hits, misses, falseAlarms float64
+	seconds                           float64 // the sum of the reaction times
 
 	ages                  []float64 // hits by age, from 1
 	noiseEnds, noiseCalls []float64 // trials whose noise ended at each step, and false alarms among them; the last is for later steps
@@ -192,15 +185,25 @@ func (p Prediction) with(statistic string, x, observed float64) Prediction {
 	return p
 }
 
-func (n *census) appendNumbers(all []Prediction, label Prediction, step float64) []Prediction {
-	seconds, none := 0.0, math.NaN()
-	for k, hits := range n.ages {
-		seconds += hits * float64(k+1) * step
-	}
+func (n *census) appendNumbers(all []Prediction, label Prediction) []Prediction {
+	none := math.NaN()
 	return append(all,
 		label.with("hit_rate", none, n.hits/n.trials), label.with("false_alarm_rate", none, n.falseAlarms/n.trials),
-		label.with("miss_rate", none, n.misses/n.trials), label.with("reaction_time", none, seconds/n.hits),
+		label.with("miss_rate", none, n.misses/n.trials), label.with("reaction_time", none, n.seconds/n.hits),
 	)
+}
+
+// appendPercentiles appends those of some reaction times, which it sorts.
+func appendPercentiles(all []Prediction, label Prediction, times []float64) []Prediction {
+	slices.Sort(times)
+	for _, percent := range []int{10, 50, 90} {
+		seconds := math.NaN()
+		if len(times) > 0 {
+			seconds = stat.Quantile(float64(percent)/100, stat.Empirical, times, nil)
+		}
+		all = append(all, label.with(fmt.Sprint("reaction_time_p", percent), math.NaN(), seconds))
+	}
+	return all
 }
 
 func (n *census) appendCurves(all []Prediction, label Prediction, step float64) []Prediction {

@@ -3,27 +3,30 @@ package likelihood
 import (
 	"testing"
 
+	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/vigilance"
 	"github.com/heed-models/heed/vigilance/lab"
 )
 
-func TestPredictedReactionTimesAreOnTheClockOfTheData(t *testing.T) {
-	trials := simulated(nil, 1000)
-	var gaps []float64
+func TestPredictedReactionTimesOweNothingToTheObservedOnes(t *testing.T) {
+	design := Design{Task: vigilance.DefaultTask(), ExactTimes: true}
+	maker := testassert.Must(New(ConstantRates, design, schedule(1000, "")))
+	trials := maker.Simulator(maker.Start()).Trials(random.New(1, "subject", 0))
+	var predicted []float64
 	for range 2 {
-		m := testassert.Must(New(Heed, usual(nil), trials))
+		m := testassert.Must(New(ConstantRates, design, trials))
 		for _, p := range testassert.Must(Predict(t.Context(), []Fitted{{Model: m, Values: m.Start()}}, 1)) {
 			if p.Statistic == "reaction_time" && p.Subject == 0 {
 				testassert.Near(t, "observed reaction time", p.Observed, lab.Describe(trials, 3).ReactionTime.Mean, 1e-9)
-				gaps = append(gaps, p.Predicted.Mean-p.Observed)
+				predicted = append(predicted, p.Predicted.Mean)
 			}
 		}
-		for i := range trials { // which leaves each hit in its step
-			if trials[i].Outcome == vigilance.Hit {
-				trials[i].Response -= 0.8 * m.Step()
+		for i, trial := range trials {
+			if trial.Outcome == vigilance.Hit {
+				trials[i].Response -= trial.ReactionTime() / 10
 			}
 		}
 	}
-	testassert.Near(t, "error of the prediction", gaps[1], gaps[0], 1e-9)
+	testassert.Near(t, "prediction for quicker data", predicted[1], predicted[0], 0)
 }

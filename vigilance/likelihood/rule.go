@@ -5,9 +5,9 @@ import (
 	"github.com/heed-models/heed/vigilance"
 )
 
-// A Rule is one account of when an engaged subject decides to respond. [New] adds the motor delay, guesses and engagement
-// that all rules share, and with them a rule can be fitted, compared and simulated. If it also has a method About() string,
-// that sentence tells the reader of a report what the model is.
+// A Rule is one account of when an engaged subject decides to respond. [New] adds the subject that all rules share, and with it a
+// rule can be fitted, compared and simulated. If it also has a method About() string, that sentence tells the reader of a report
+// what the model is, and a method Account() Account says the rest.
 type Rule interface {
 	// Name is the model's name in results.
 	Name() string
@@ -17,6 +17,29 @@ type Rule interface {
 	// Decider prepares the rule for a task. The subject's accuracies and payments are parameters, and are not to be read
 	// from the task.
 	Decider(task *vigilance.Model) Decider
+}
+
+// An Account says how a report presents a rule, and what parts its parameters play.
+type Account struct {
+	Method string   // names the model at the head of a methods paragraph, as in "A leaky diffusion to one bound"
+	Drawn  []string // the parameters and ratios that get a panel
+	// Sensitivity names the parameters that say how well the signal is sensed. In a rival they vary by condition whenever the
+	// reported model's do.
+	Sensitivity []string
+	// OfStrength names parameters that are left out unless the signals have several strengths.
+	OfStrength []string
+}
+
+// AccountOf returns a rule's account. Any parameter of a rule that gives none may be its sensitivity, so all count as that.
+func AccountOf(rule Rule) Account {
+	if r, ok := rule.(interface{ Account() Account }); ok {
+		return r.Account()
+	}
+	a := Account{Method: "The model " + rule.Name()}
+	for _, p := range rule.Parameters() {
+		a.Sensitivity = append(a.Sensitivity, p.Name)
+	}
+	return a
 }
 
 // A Decider fills a table with the times at which a subject decides to respond, given the values of its rule's

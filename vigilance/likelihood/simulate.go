@@ -13,18 +13,18 @@ import (
 	"github.com/heed-models/heed/vigilance/lab"
 )
 
-// A Simulator makes new data for a model's own schedule: the same sessions, conditions, onsets and catch trials.
+// A Simulator makes new data for a model's own schedule: the same sessions, conditions, onsets, no-go stimuli and catch trials.
 // Goroutines may share one.
 type Simulator struct {
 	model      *Model
-	conditions []hiddenStates
+	conditions []*subject
 	byNoise    [][]cell // each condition's trials, in order of the steps of noise that they reached
 }
 
 // Simulator returns one in which the model itself, at the given values, is the subject. It draws from the likelihood's own
 // tables, so it serves every rule.
 func (m *Model) Simulator(values fit.Values) *Simulator {
-	s := &Simulator{model: m, conditions: m.states(values), byNoise: make([][]cell, len(m.Conditions))}
+	s := &Simulator{model: m, conditions: m.subjects(values), byNoise: make([][]cell, len(m.Conditions))}
 	for _, r := range m.records {
 		s.byNoise[r.condition] = append(s.byNoise[r.condition], m.cells[r.condition][r.cell])
 	}
@@ -34,42 +34,48 @@ func (m *Model) Simulator(values fit.Values) *Simulator {
 	return s
 }
 
+// hidesPlan reports whether a response ended the trial before it showed what was to come.
+func (c cell) hidesPlan() bool { return c.outcome() == vigilance.FalseAlarm && c.sham == 0 }
+
 // rank orders cells by their steps of noise, with a false alarm before a trial that went on from the same step.
 func (c cell) rank() int {
-	if c.outcome() == vigilance.FalseAlarm {
+	if c.hidesPlan() {
 		return 2*c.end - 1
 	}
-	return 2 * c.noiseSteps()
+	return 2 * cmp.Or(c.sham, c.noiseSteps())
 }
 
 // plan returns how a trial would have gone with no response. A false alarm hides that, so it borrows the plan of a trial
 // whose noise lasted at least as long, which amounts to drawing from the Kaplan-Meier estimate of the schedule.
 func (s *Simulator) plan(condition int32, c cell, rng *rand.Rand) cell {
 	from := c.from
-	for trials := s.byNoise[condition]; c.outcome() == vigilance.FalseAlarm; {
+	for trials := s.byNoise[condition]; c.hidesPlan(); {
 		trials = trials[sort.Search(len(trials), func(i int) bool { return trials[i].rank() > c.rank() }):]
 		if len(trials) == 0 {
 			break
 		}
 		c = trials[rng.IntN(len(trials))]
 	}
-	if c.onset > 0 {
-		c.end = c.onset + s.model.task.Ages()
+	if onset := cmp.Or(c.onset, c.sham); onset > 0 {
+		c.end = onset + s.model.task.Ages()
 	}
-	c.from, c.responded = from, false
+	c.from, c.responded, c.early = from, false, 0
 	return c
 }
 
 // cells yields one simulated data set, trial by trial.
 func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 	return func(yield func(int, cell) bool) {
-		belief := make([]float64, len(s.conditions[0].shares))
+		hidden := len(s.conditions[0].start)
+		belief, before := make([]float64, hidden), make([]float64, hidden)
+		var last cell
 		for i, r := range s.model.records {
-			h := &s.conditions[r.condition]
-			h.advance(belief, r.first)
-			c, state := s.play(h, s.plan(r.condition, s.model.cells[r.condition][r.cell], rng), belief, rng)
-			clear(belief)
-			belief[state] = 1
+			subject, plan := s.conditions[r.condition], s.plan(r.condition, s.model.cells[r.condition][r.cell], rng)
+			plan.afterHit = !r.first && last.outcome() == vigilance.Hit
+			subject.advance(belief, before, r.first)
+			c, state := s.play(subject, plan, belief, rng)
+			clear(before)
+			before[state], last = 1, c
 			if !yield(i, c) {
 				return
 			}
@@ -77,61 +83,68 @@ func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 	}
 }
 
-// play returns what becomes of a plan if the subject's states have the given chances, and which it was in. A trial that would
-// have ended before its record begins is played again.
-func (s *Simulator) play(h *hiddenStates, plan cell, chances []float64, rng *rand.Rand) (played cell, state int) {
+// play returns what becomes of a plan if the subject's hidden states have the given chances, and which it was in. A trial that
+// would have ended before its record begins is played again.
+func (s *Simulator) play(subject *subject, plan cell, chances []float64, rng *rand.Rand) (played cell, hidden int) {
 	const mostTries = 100
 	for range mostTries {
-		state = draw(chances, rng)
-		if h.tables[state] == nil {
+		hidden = draw(chances, rng)
+		state, pace := hidden/len(subject.delays), hidden%len(subject.delays)
+		if state == len(subject.states) { // silent
 			break
 		}
 		u := rng.Float64()
 		decision := sort.Search(plan.end+1, func(step int) bool {
-			_, later := h.tables[state].at(&plan, step)
+			_, later := subject.states[state].at(&plan, step)
 			return later <= u
 		})
-		switch response := h.nuisance.respond(decision, rng); {
-		case response <= plan.from:
+		decided := (decision-1)*s.model.clock.ticks + 1 + draw(subject.delays[pace].lags, rng)
+		guessed := 1 + rng.ExpFloat64()/subject.guessing(plan.afterHit).rate
+		step, early := s.model.clock.place(int(min(float64(decided), guessed)))
+		switch onset := cmp.Or(plan.onset, plan.sham); {
+		case step <= plan.from:
 			continue
-		case response > plan.end:
-			return plan, state
-		case response <= plan.onset+s.model.task.EarlyAges() || plan.onset == 0:
-			return cell{from: plan.from, end: response, responded: true}, state
+		case step > plan.end:
+			return plan, hidden
+		case onset == 0 || step <= onset+s.model.task.EarlyAges():
+			return cell{from: plan.from, end: step, early: early, responded: true}, hidden
 		default:
-			plan.end, plan.responded = response, true
-			return plan, state
+			plan.end, plan.early, plan.responded = step, early, true
+			return plan, hidden
 		}
 	}
-	return plan, state
+	return plan, hidden
 }
 
-// Trials returns one simulated data set. Onsets and responses fall at the ends of steps.
+// Trials returns one simulated data set. Onsets fall at the ends of steps, and responses are timed as finely as the model's own.
 func (s *Simulator) Trials(rng *rand.Rand) []lab.Trial {
 	m := s.model
 	trials := make([]lab.Trial, len(m.trials))
 	for i, c := range s.cells(rng) {
 		t := m.trials[i]
 		t.Outcome, t.Noise, t.Response = c.outcome(), float64(c.noiseSteps())*m.step, math.NaN()
-		t.NoGo, t.NoGoOnset, t.Strength = false, 0, 0
+		t.NoGo, t.NoGoOnset, t.Strength = c.sham > 0, float64(c.sham)*m.step, 0
 		if c.onset > 0 {
 			t.Strength = m.strengths[c.strength]
 		}
 		if c.responded {
-			t.Response = float64(c.end) * m.step
+			t.Response = m.response(c, rng.Float64())
+		}
+		if t.Outcome == vigilance.FalseAlarm {
+			t.Noise = t.Response
 		}
 		trials[i] = t
 	}
 	return trials
 }
 
-// respond returns the step of the response that follows a decision, or of a guess if that comes first.
-func (n *nuisance) respond(decision int, rng *rand.Rand) int {
-	lag := draw(n.lags, rng)
-	if guess := 1 + rng.ExpFloat64()/math.Abs(math.Log1p(-n.guess)); guess < float64(decision+lag) {
-		return int(guess)
+// response returns the time of a cell's response. An exact clock puts it some share of a tick before the tick's end.
+func (m *Model) response(c cell, share float64) float64 {
+	early := float64(c.early)
+	if m.clock.exact {
+		early += share
 	}
-	return decision + lag
+	return (float64(c.end) - early/float64(m.clock.ticks)) * m.step
 }
 
 // draw returns an index with the given chances.

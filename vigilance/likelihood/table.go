@@ -23,12 +23,15 @@ type Table struct {
 
 	Strengths   []float64 // each signal's d′, as a share of the strongest's
 	SignalSteps int       // how long a signal lasts; noise fills the rest of its course
+
+	state int // of a rule that has hidden states of its own, from 0
 }
 
 // A shape is the part of a table that some trials need.
 type shape struct {
 	noiseSteps, ages, signalSteps int
 	signals                       []Signal // without their courses
+	noGos                         []noGo
 }
 
 // size returns the number of steps in all the courses.
@@ -46,18 +49,6 @@ func (s shape) newTable() *Table {
 		t.Signals[i].Course = take(s.ages)
 	}
 	return t
-}
-
-// at returns the chances that the decision falls on a step, and after it, in the trials of a cell.
-func (t *Table) at(c *cell, step int) (now, later float64) {
-	switch {
-	case step < 1:
-		return 0, 1
-	case c.onset == 0 || step <= c.onset:
-		return t.Noise.Now[step-1], t.Noise.Later[step-1]
-	}
-	signal := &t.Signals[c.signal]
-	return signal.Now[step-c.onset-1], signal.Later[step-c.onset-1]
 }
 
 // fill sets a course from the chance of not having decided before it, and the hazard at each of its steps, counted from 0.

@@ -19,6 +19,13 @@ func (timingOnly) About() string {
 	return "Ignores the signal, and tends to respond at a favourite time in the trial."
 }
 
+func (timingOnly) Account() Account {
+	return Account{
+		Method: "A model whose rate of responding depends only on the time in the trial",
+		Drawn:  []string{"peak_rate", "peak_time"},
+	}
+}
+
 func (timingOnly) Parameters() []fit.Parameter {
 	return []fit.Parameter{
 		varied(parameter("peak_rate", fit.Log, 1e-4, 0.05, 0.3, 2, 50)).

@@ -121,7 +121,7 @@ func newParser(grammar any, options ...kong.Option) (*kong.Kong, error) {
 	return kong.New(grammar, append(options,
 		kong.Name("heed"),
 		kong.Description("Run two models of attention as an economic choice, and fit them to your own data."),
-		kong.Vars{"version": "heed " + version()},
+		kong.Vars{"version": "heed " + version(), "vigilance_models": vigilanceModels()},
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, FlagsLast: true, WrapUpperBound: 110}),
 		kong.WithHyphenPrefixedParameters(true), // --missing -999; see checkValues
 		kong.TypeMapper(reflect.TypeFor[time.Duration](), kong.MapperFunc(decodeDuration)),

@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/trialfit"
 	"github.com/heed-models/heed/vigilance/lab"
@@ -21,7 +22,8 @@ type vigilanceFitCmd struct {
 func (*vigilanceFitCmd) Help() string {
 	return "--signal is required. A parameter's own flag, or --fix, holds it at a value. Otherwise the attention cost is 1, p-low is 0.5, " +
 		"the schedule of onsets comes from the table, and the rest are estimated, the reward for each condition. " +
-		"If held-out data show that something else changed between conditions, that varies in its place.\n\n" + examples(
+		"If held-out data show that something else changed between conditions, that varies in its place. " +
+		"History, drift and the subject's other terms are taken where held-out data support them; --free and --fix overrule that.\n\n" + examples(
 		"heed vigilance fit trials.csv --signal 3s",
 		"heed vigilance fit sessions --signal 3s --effects 'p_high ~ drug + pupil' --effects 'reward ~ condition'",
 		"heed vigilance fit trials.csv --signal 3s --model diffusion --by-condition bound,signal_drift",
@@ -66,6 +68,14 @@ func (c *vigilanceFitCmd) Run(ctx context.Context, out *Output) error {
 	if err != nil {
 		return err
 	}
+	terms := likelihood.Terms()
+	if out.Given("by-condition") {
+		terms = slices.DeleteFunc(terms, func(t likelihood.Term) bool { return t.ByCondition })
+	}
+	fitting, choices, err := fitting.Choose(ctx, cohort.Subjects, terms)
+	if err != nil {
+		return err
+	}
 	fitting.Progress = out.Progress("Fitting")
 	var (
 		fitted      []likelihood.Fitted
@@ -84,7 +94,7 @@ func (c *vigilanceFitCmd) Run(ctx context.Context, out *Output) error {
 		return err
 	}
 	result := trialfit.New(cohort, fitted, pooled, fitting.Settings)
-	result.Attribution = attribution
+	result.Attribution, result.Choices = attribution, choices
 	result.Predictions, err = likelihood.Predict(ctx, fitted, out.Seed)
 	if err != nil {
 		return err

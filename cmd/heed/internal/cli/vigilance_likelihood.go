@@ -3,8 +3,10 @@ package cli
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/vigilance"
@@ -22,11 +24,16 @@ type subjectFlags struct {
 
 // likelihoodFlags are what fit and recover add to a task: the rest of the parameters, and how to search.
 type likelihoodFlags struct {
-	Model  string `group:"Fitting:" default:"heed" enum:"heed,constant_rates,timing_only,always_attending,leaky_accumulator,diffusion,glm_hmm" help:"The model whose parameters are reported; the others are its rivals (${enum})."`
+	Model  string `group:"Fitting:" default:"heed" enum:"${vigilance_models}" help:"The model whose parameters are reported; the others are its rivals (${enum})."`
 	States int    `group:"Fitting:" default:"2" help:"Hidden states of glm_hmm; 1 makes it a plain logistic regression."`
 
 	Subject subjectFlags `kong:"embed,set='temperature=0.3',set='motor_delay=150ms',set='guess_rate=0.02',set='engagement=0.85',set='persistence=0.7'"`
 	Fit     fitFlags     `embed:"" set:"starts=8"`
+}
+
+// vigilanceModels lists the names that --model takes.
+func vigilanceModels() string {
+	return strings.Join(figure.Map(likelihood.Rules(), likelihood.Rule.Name), ",")
 }
 
 func (f *likelihoodFlags) rule() likelihood.Rule {

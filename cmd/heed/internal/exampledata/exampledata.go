@@ -77,7 +77,7 @@ func (c Cohort) Write(ctx context.Context, seed uint64, add func(name string, wr
 					session = drugged[2*c.Trials*day:][:2*c.Trials]
 				}
 			}
-			write := func(w io.Writer) error { return writeSession(w, session, labels, task.Step.Seconds(), rng) }
+			write := func(w io.Writer) error { return writeSession(w, session, labels, rng) }
 			err = cmp.Or(ctx.Err(), add(mice[i].Name+"_"+session[0].Session+".csv", write))
 		}
 		return err
@@ -90,7 +90,7 @@ func (c Cohort) run(mouse Mouse, task *vigilance.Model, rng *rand.Rand) ([]lab.T
 		plan := lab.Plan{Session: fmt.Sprintf("day%02d", day+1), Conditions: []string{"2", "12"}, Trials: c.Trials, BlockSize: 60}
 		schedule = append(schedule, plan.Draw(task, rng)...)
 	}
-	m, err := likelihood.New(likelihood.Heed, likelihood.Design{Task: task.Task(), ScheduleStated: true}, schedule)
+	m, err := likelihood.New(likelihood.Heed, likelihood.Design{Task: task.Task(), ScheduleStated: true, ExactTimes: true}, schedule)
 	if err != nil {
 		return nil, err
 	}
@@ -104,9 +104,9 @@ func (c Cohort) run(mouse Mouse, task *vigilance.Model, rng *rand.Rand) ([]lab.T
 	return m.Simulator(values).Trials(rng), nil
 }
 
-// writeSession spreads each lick over the step in which it fell. On a false alarm the noise stops just after the lick. The
+// writeSession times each lick to the millisecond. On a false alarm the noise stops just after the lick. The
 // pupil and running speed wander by themselves, and say nothing about the behaviour. Labels are the drug and the genotype, or none.
-func writeSession(w io.Writer, trials []lab.Trial, labels []any, step float64, rng *rand.Rand) error {
+func writeSession(w io.Writer, trials []lab.Trial, labels []any, rng *rand.Rand) error {
 	codes := []vigilance.Outcome{vigilance.Hit, vigilance.Miss, vigilance.FalseAlarm, vigilance.CorrectRejection}
 	t := table.New("", "Trial", "Reward_uL", "Noise_ms", "Lick_ms", "Result", "Pupil", "Speed")
 	t.Columns = append(t.Columns, []string{"Drug", "Genotype"}[:len(labels)]...)
@@ -114,7 +114,7 @@ func writeSession(w io.Writer, trials []lab.Trial, labels []any, step float64, r
 	for i, trial := range trials {
 		noise, lick := math.Round(1000*trial.Noise), -1.0
 		if trial.Responded() {
-			lick = math.Round(1000 * (trial.Response - 0.99*step*rng.Float64()))
+			lick = math.Ceil(1000 * trial.Response)
 		}
 		if trial.Outcome == vigilance.FalseAlarm {
 			noise = lick + float64(10+rng.IntN(10))

@@ -46,27 +46,41 @@ func causeLabel(name string) string {
 	return report.Words(name)
 }
 
-// verdict says what changed, and how to read the estimates in that light.
-func (c causes) verdict() string {
-	remaining, best := c.Remaining(), c.Cause(c.Ranking[0].Model)
-	changes := figure.Map(slices.DeleteFunc(c.Remaining(), func(name string) bool { return name == likelihood.NoChange }), causeLabel)
-	var finding string
+// finding says what changed.
+func (c causes) finding() string {
+	least := c.Causes[0]
+	changes := figure.Map(slices.DeleteFunc(c.Remaining(), func(name string) bool { return name == least.Name }), causeLabel)
+	open, either := slices.Contains(c.Remaining(), least.Name), strings.Join(changes, " or ")
+	if len(least.Parameters) > 0 {
+		known := "The conditions differ in " + report.And(figure.Map(least.Parameters, report.Words))
+		switch {
+		case len(changes) == 0:
+			return known + ", and these data show no other change."
+		case open:
+			return fmt.Sprintf("%s. These data cannot tell whether they also differ in %s.", known, either)
+		}
+		return fmt.Sprintf("%s, and also in %s.", known, either)
+	}
 	switch {
 	case len(changes) == 0:
-		finding = "These data show no change between conditions: held-out trials are predicted best with every parameter shared."
-	case len(changes) < len(remaining):
-		finding = fmt.Sprintf("These data cannot tell whether anything changed between conditions. No change at all remains possible, as does one in %s.", strings.Join(changes, " or "))
+		return "These data show no change between conditions: held-out trials are predicted best with every parameter shared."
+	case open:
+		return fmt.Sprintf("These data cannot tell whether anything changed between conditions. No change at all remains possible, as does one in %s.", either)
 	case len(changes) > 1:
-		finding = fmt.Sprintf("The conditions differ, but these data cannot tell which parameter changed: %s remain.", report.And(changes))
-	default:
-		finding = fmt.Sprintf("These data point to a change in %s between conditions, which predicts held-out trials clearly better than any other single cause.", changes[0])
+		return fmt.Sprintf("The conditions differ, but these data cannot tell which parameter changed: %s remain.", report.And(changes))
 	}
+	return fmt.Sprintf("These data point to a change in %s between conditions, which predicts held-out trials clearly better than any other single cause.", changes[0])
+}
+
+// verdict says what changed, and how to read the estimates in that light.
+func (c causes) verdict() string {
+	remaining, best, finding := c.Remaining(), c.Cause(c.Ranking[0].Model), c.finding()
 	switch {
 	case c.Reported == "":
 		return finding
 	case slices.Equal(remaining, []string{c.Reported}):
 		return fmt.Sprintf("%s The estimates let %s vary.", finding, c.varied(c.Reported))
-	case slices.Contains(remaining, c.Reported) || best.Name == likelihood.NoChange:
+	case slices.Contains(remaining, c.Reported) || best.Name == c.Causes[0].Name:
 		return fmt.Sprintf("%s The estimates let only %s vary, so a difference there does not show that this is what changed.", finding, c.varied(c.Reported))
 	}
 	return fmt.Sprintf("%s The estimates let only %s vary, which the data rule out, so do not quote their differences; fit again with `--by-condition %s`.",
@@ -122,10 +136,10 @@ func (c causes) section() report.Section {
 				Name: "causes", Plot: c.figure(), Tables: []*table.Table{table.Of("causes", c.rows())},
 				Caption: "How far each account trails the best one, with 95% intervals over " + over + ". One is ruled out if its interval lies to the right of zero.",
 			},
-			report.Table{Table: c.table(), Caption: "Each account lets one thing differ between conditions. Several may have changed at once; to measure each, use `--effects`."},
+			report.Table{Table: c.table(), Caption: "Each account lets one thing differ between conditions, beside any term that follows them. Several may have changed at once; to measure each, use `--effects`."},
 		},
 		Methods: fmt.Sprintf("To ask what changed between conditions, models in which only one of %s varied were compared with each other and with one in which "+
-			"nothing did. Each started from the best fit with a reward for each condition and from default values, and was cross-validated over whole %ss with the agent's log odds "+
+			"none of them did. Each started from the best fit with a reward for each condition and from default values, and was cross-validated over whole %ss with the agent's log odds "+
 			"of responding linearised at its optimum. A model was ruled out if the 95%% interval, over %s, of its gap to the best excluded zero. %s",
 			report.And(accounts), c.group, over, c.verdict()),
 	}

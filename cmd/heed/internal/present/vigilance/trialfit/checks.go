@@ -50,7 +50,7 @@ func (f *Fit) checkSection() report.Section {
 			Caption: fmt.Sprintf("The data (points) over the band that holds 95%% of %d data sets, which the fitted model simulated on the same "+
 				"schedule. Points that stay outside their band show what the model misses. Subjects are pooled.", likelihood.Simulations),
 		},
-		report.Figure{Name: "outcomes", Plot: plot, Caption: caption + " Times are rounded up to whole steps.", Tables: []*table.Table{numbers}},
+		report.Figure{Name: "outcomes", Plot: plot, Caption: caption, Tables: []*table.Table{numbers}},
 		report.Table{Table: f.worstTable(), Caption: "The trials that the model finds least likely. Times are in seconds. Look them up: they may be artefacts."},
 	}}
 }

@@ -25,6 +25,7 @@ type Fit struct {
 	Predictions []likelihood.Prediction
 	Settings    fit.Settings
 	Attribution *likelihood.Attribution // nil if causes were not compared
+	Choices     []likelihood.Choice     // the terms that were tried
 	// AttentionTable is whether the report saves the attention of every step of every trial.
 	AttentionTable bool
 
@@ -63,6 +64,7 @@ func (f *Fit) JSON() map[string]any {
 	keys, read := f.fits.JSON(), describe.Read(f.Cohort)
 	maps.Copy(keys, map[string]any{
 		"files": read.Files, "trials": read.Trials, "excluded": read.Excluded, "late_responses": read.LateResponses, "worst_trials": f.worst,
+		"terms": f.termRows(),
 	})
 	if f.Attribution != nil {
 		keys["causes"] = f.causes().json()
@@ -86,7 +88,7 @@ func (f *Fit) lead() string {
 	if starts == len(f.Fitted) {
 		search = "Each fit had one starting point, so a better one may exist."
 	}
-	return fmt.Sprintf("%s%s The estimates are of %s. %s", describe.Account(f.Cohort), f.specialTrials(), presentfit.Title(f.fits.Model()), search)
+	return fmt.Sprintf("%s%s The estimates are of %s.%s %s", describe.Account(f.Cohort), f.specialTrials(), presentfit.Title(f.fits.Model()), f.termsTaken(), search)
 }
 
 // specialTrials says what the models make of outcomes that they do not have themselves.
@@ -121,8 +123,11 @@ func (f *Fit) Report() report.Report {
 // ofAgent reports whether the model is heed's, which alone has attention.
 func (f *Fit) ofAgent() bool { return f.fits.Model() == likelihood.Heed.Name() }
 
+func (f *Fit) account() likelihood.Account { return likelihood.AccountOf(f.Fitted[0].Model.Rule()) }
+
 func (f *Fit) parameterSection() report.Section {
-	section := f.fits.Estimation(accounts[f.fits.Model()].drawn...)
+	section := f.fits.Estimation(f.account().Drawn...)
+	section.Add(f.termBlocks()...)
 	if !f.ofAgent() {
 		return section
 	}
@@ -161,8 +166,9 @@ func (f *Fit) firstSubject() string {
 }
 
 func (f *Fit) methods() string {
-	text := fmt.Sprintf("%s was fitted to each subject by maximum likelihood of the %g s step in which each response fell, from %s.",
-		accounts[f.fits.Model()].method, f.Fitted[0].Model.Step(), report.Count(f.Settings.Starts, "start"))
+	model := f.Fitted[0].Model
+	text := fmt.Sprintf("%s was fitted to each subject by maximum likelihood, from %s. Decisions fell in steps of %g s, and responses were timed to %.3g ms. %s",
+		f.account().Method, report.Count(f.Settings.Starts, "start"), model.Step(), 1000*model.Tick(), f.subjectMethods())
 	if f.ofAgent() {
 		text += " Observations and attention were summed out by propagating the agent's exact beliefs through the trial."
 	}
