@@ -55,7 +55,7 @@ func standsOut(code float64, count int, others Sample) bool {
 	case code == 0: // which is also how a subject rests, often for much of the time
 		return alone && gap > (high-low)/2 && count < len(others)/2
 	case code < 0 && low >= 0:
-		return alone && (gap > high-low || count > 2 && -code > 2*levels.Tick(0))
+		return alone && (gap > high-low || count > 2 && -code > 2*others.Gap(0))
 	case math.Abs(code) >= 999 && others.Spike(code, count, 0) < Unlikely:
 		return true
 	}
@@ -82,5 +82,5 @@ func (s Sample) Spike(x float64, count int, noise float64) float64 {
 	if levels < neighbours {
 		return 1
 	}
-	return AtLeast(count, count+levels*most, commoner/float64(commoner+levels))
+	return Crowding(count, levels*most, commoner/float64(levels))
 }

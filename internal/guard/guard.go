@@ -22,6 +22,10 @@ func AtLeast(k, n int, p float64) float64 {
 	return mathext.RegIncBeta(float64(k), float64(n-k+1), p)
 }
 
+// Crowding returns the chance that n values fall in a narrow band, and only so many others near it, if an honest value
+// has the given odds of falling in the band.
+func Crowding(n, near int, odds float64) float64 { return AtLeast(n, n+near, odds/(1+odds)) }
+
 // A Sample is some numbers in rising order.
 type Sample []float64
 
@@ -47,9 +51,9 @@ func (s Sample) Between(low, high float64) Sample {
 	return s[from:max(from, to)]
 }
 
-// Tick estimates the resolution of the instrument that gave the values, as the lower quartile of the gaps between
-// those that differ by more than noise. It errs on the coarse side where values are sparse, and is 0 if none differ.
-func (s Sample) Tick(noise float64) float64 {
+// Gap returns the lower quartile of the gaps between values that differ by more than noise, or 0 if none do. It is the
+// resolution of the instrument that gave them if ties are common, and otherwise more.
+func (s Sample) Gap(noise float64) float64 {
 	var gaps []float64
 	for i := 1; i < len(s); i++ {
 		if gap := s[i] - s[i-1]; gap > noise {

@@ -246,7 +246,11 @@ func (c *cohort) findShuffled() {
 // dropShuffled pairs a session's rows with the original's: the equal ones, and then those that were edited.
 func (c *cohort) dropShuffled(s, original *session) {
 	taken := make([]bool, len(original.rows))
-	for _, key := range []func(row) uint64{func(r row) uint64 { return r.key }, func(r row) uint64 { return uint64(r.design) }} {
+	keys := []func(row) uint64{func(r row) uint64 { return r.key }, func(r row) uint64 { return uint64(r.design) }}
+	if len(s.rows) == len(original.rows) {
+		keys = append(keys, func(row) uint64 { return 0 })
+	}
+	for _, key := range keys {
 		free := map[uint64][]int{}
 		for j, r := range original.rows {
 			if !taken[j] {

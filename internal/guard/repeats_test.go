@@ -143,6 +143,19 @@ func TestHonestSessionsLoseNothing(t *testing.T) {
 	}
 }
 
+func TestARunOfTimeOutsIsNoRepeat(t *testing.T) {
+	rng := random.New(1, "asleep", 0)
+	a := listen(rng, 200, 0.001)
+	b := slices.Concat(listen(rng, 140, 0.001), a[140:])
+	for i := 140; i < len(a); i++ {
+		a[i] = timed(a[i].Design, a[i].Design+2)
+		b[i] = a[i]
+	}
+	if repeats := Repeats([][]Trial{a, b, slices.Concat(listen(rng, 200, 0.001), slices.Repeat([]Trial{timed(0, 2)}, 60))}); len(repeats) > 0 {
+		t.Errorf("%d repeats, from %v", len(repeats), repeats[0])
+	}
+}
+
 // search returns a session of looks at six items, in a fixed order of displays. A creature of habit takes the items in
 // one order. The measure is the first item, unless that is the target.
 func search(rng *rand.Rand, n, displays int, guidance, habit float64) (trials []Trial) {

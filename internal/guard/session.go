@@ -16,7 +16,7 @@ type session struct {
 
 	step     float64    // to which the keys are rounded
 	measures *[4]Sample // made on demand; see [session.measure]
-	tick     float64    // of the measures
+	within   float64    // just under a tick of the clock, or more if responses are sparse
 }
 
 // A row is a trial, hashed.
@@ -130,8 +130,11 @@ func (s *session) measure(i int) [4]float64 {
 	return [4]float64{now[0], now[1], now[0] - before[0], now[1] - before[1]}
 }
 
+// noise is what rounding to three decimals leaves in a difference.
+const noise = 0.0015
+
 func (s *session) sampleMeasures() {
-	const sampled, noise = 1000, 0.0015 // noise is what rounding to three decimals leaves in a difference
+	const sampled = 1000
 	var values [4][]float64
 	for i := 0; i < len(s.rows); i += 1 + len(s.rows)/sampled {
 		for m, x := range s.measure(i) {
@@ -142,26 +145,35 @@ func (s *session) sampleMeasures() {
 	for m := range values {
 		s.measures[m] = NewSample(values[m])
 	}
-	s.tick = max(s.measures[0].Tick(noise), s.measures[1].Tick(noise), s.step, 2*noise)
+	s.within = max(0.9*max(s.measures[0].Gap(noise), s.measures[1].Gap(noise), s.step), noise)
 }
 
 // chance returns the chance that an honest trial of another session, or of this one, has the response of row i: the
-// share of this session's that lie within a tick of it, the pair itself aside.
+// share of this session's that are like it, the pair itself aside. Where the order counts, a response that has not moved
+// by a tick is no evidence, as in a run of time-outs; where it does not, all within a tick are alike.
 func (s *session) chance(i int, other *session, inOrder bool) (chance float64) {
+	const unseen = 0.5 // of a trial, for a response that no other is like
 	if !s.rows[i].telling {
 		return 1
 	}
 	if s.measures == nil {
 		s.sampleMeasures()
 	}
-	pair := 1
+	pair, within := 1, s.within
 	if other == s {
 		pair = 2
 	}
+	if inOrder {
+		within = max(0.9*s.step, noise)
+	}
 	for m, x := range s.measure(i) {
-		if all := s.measures[m]; !math.IsNaN(x) && (inOrder || m < 2) {
-			alike := max(len(all.Between(x-s.tick/2, x+s.tick/2))-pair, 0)
-			chance = max(chance, (float64(alike)+0.5)/(float64(max(len(all)-pair, 0))+0.5))
+		switch all, moved := s.measures[m], m >= 2; {
+		case math.IsNaN(x), moved && !inOrder:
+		case moved && math.Abs(x) < s.within:
+			return 1
+		default:
+			alike := max(len(all.Between(x-within, x+within))-pair, 0)
+			chance = max(chance, (float64(alike)+unseen)/(float64(max(len(all)-pair, 0))+unseen))
 		}
 	}
 	return chance

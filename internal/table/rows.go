@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"hash/maphash"
+	"os"
 	"slices"
 	"strings"
 
@@ -22,7 +23,8 @@ type Sources struct {
 }
 
 // Each reads every table in a set of files, folders and patterns, and returns what use makes of each, in an order that
-// does not depend on that of the paths. The same file twice, by a link or as a copy, is refused.
+// does not depend on that of the paths. The same file twice, by a link or as a copy, is refused, though not a copy whose
+// result has a method Blank that returns true.
 //
 // A workbook gives a table for each visible sheet that has the hoped-for columns (see [Read]). Where use fails in
 // [Sheet.Require] on one of several sheets, or on a .txt file that a folder holds, that is taken for notes and skipped.
@@ -58,7 +60,7 @@ func Each[T any](ctx context.Context, paths, hoped []string, use func(*Sheet) (T
 			found.skipped = append(found.skipped, r.path)
 			continue
 		}
-		if other, twice := seen[r.digest]; twice {
+		if other, twice := seen[r.digest]; twice && (!isBlank(r.results[0]) || sameFile(r.path, other)) {
 			return nil, Sources{}, input.Errorf("%s is a copy of %s, or a link to it, so its rows would count twice; leave one of them out", r.path, other)
 		}
 		seen[r.digest], results, sources.Files = r.path, append(results, r.results...), append(sources.Files, r.path)
@@ -75,6 +77,18 @@ func Each[T any](ctx context.Context, paths, hoped []string, use func(*Sheet) (T
 		sources.Warnings = append(sources.Warnings, input.Messagef("skipped %s; to read such a file as a table, give its name", Some(found.skipped)))
 	}
 	return results, sources, nil
+}
+
+// isBlank reports whether a result says that its table records no behaviour, so that another may honestly be the same.
+func isBlank(result any) bool {
+	table, ok := result.(interface{ Blank() bool })
+	return ok && table.Blank()
+}
+
+func sameFile(a, b string) bool {
+	first, _ := os.Stat(a)
+	second, _ := os.Stat(b)
+	return os.SameFile(first, second)
 }
 
 // Some lists the first few of some paths.

@@ -4,136 +4,149 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/mathext"
-
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/guard"
 	"github.com/heed-models/heed/internal/parallel"
 )
 
-// unlikely is the chance in honest data below which a pattern is refused.
-const unlikely = 1e-6
+// A finding is a way in which a table may have been misread. If it is only doubtful, it becomes a warning.
+type finding struct {
+	error
+	doubtful bool
+}
 
-// A check looks for one way in which a table can be misread, and returns an error if honest data would hardly ever look
-// so. Where they might, it returns a doubt, which becomes a warning.
-type check func(*dialect, rows) (doubt *input.Message, err error)
+// checks each look for one mistake, and are in the order in which mistakes hide one another. Each is a statistic of a
+// column, which does not depend on the order of the rows or on any few of them.
+var checks = []func(*survey) finding{checkUnits, checkCodes, checkDeadline, checkTrialEnd, checkOrigin, checkWaitIncluded}
 
-// The checks are in the order in which their causes hide one another. A table that gives its outcomes needs no
-// timeChecks, since the outcomes then contradict any time that is misread.
-var (
-	tableChecks = []check{checkRowsAreTrials, checkUnits, checkLongWaits}
-	timeChecks  = []check{checkResponseCodes, checkOnsetCodes, checkDeadline, checkTrialEnd, checkOrigin, checkWaitIncluded}
-)
+// A survey is the rows of one table or of several, or a random share of them if they are many.
+type survey struct {
+	*dialect
+	rows []*record
+	// timed are the rows whose outcomes must follow from their times. Stated outcomes contradict any time that is misread.
+	timed  []*record
+	silent int // how many of those have no response
+}
+
+func newSurvey(sources []*source, size int) *survey {
+	s, total, rng := &survey{dialect: sources[0].dialect}, countRecords(sources), rand.New(rand.NewPCG(1, 1))
+	stride := 1 + total/size
+	for _, source := range sources {
+		timed := source.column("outcome") == ""
+		for i := rng.IntN(stride); i < len(source.records); i += 1 + rng.IntN(2*stride-1) {
+			r := &source.records[i]
+			if r.excludedBy > 0 || r.is(repeated) {
+				continue
+			}
+			s.rows = append(s.rows, r)
+			if timed && !r.is(listed) {
+				s.timed = append(s.timed, r)
+				s.silent += count(!r.hasResponse())
+			}
+		}
+	}
+	return s
+}
 
 // check makes each check of every table alone, lest good tables hide a bad one, and of all together, since many short
 // tables can show what none does alone. It reports each kind of doubt once.
 func (c *Cohort) check(ctx context.Context, sources []*source) error {
-	const copies = repeated | refiled // which would make any pattern look unlikely
-	setsOf := func(sources []*source) (sets []rows) {
-		for _, s := range sources {
-			sets = append(sets, rowsWithout(copies, s))
-		}
-		if len(sources) > 1 {
-			sets = append(sets, rowsWithout(copies, sources...))
-		}
-		return sets
-	}
-	if err := c.apply(ctx, tableChecks, sources[0].dialect, setsOf(sources)); err != nil {
-		return err
-	}
-	unscored := slices.DeleteFunc(slices.Clone(sources), func(s *source) bool { return s.column("outcome") != "" })
-	return c.apply(ctx, timeChecks, sources[0].dialect, setsOf(unscored))
-}
-
-// apply makes the checks side by side, and returns the error of the first that fails.
-func (c *Cohort) apply(ctx context.Context, checks []check, d *dialect, sets []rows) error {
-	doubts := make([]*input.Message, len(checks))
-	err := parallel.For(ctx, len(checks), func(i int) error {
-		for _, set := range sets {
-			doubt, err := checks[i](d, set)
-			if err != nil {
+	const fewestSurveyed, mostSurveyed = 200, 20_000
+	findings := make([][]finding, len(sources)+count(len(sources) > 1))
+	err := parallel.For(ctx, len(findings), func(i int) error {
+		tables, size := sources, mostSurveyed
+		if i < len(sources) {
+			tables, size = sources[i:i+1], max(fewestSurveyed, mostSurveyed/len(sources))
+			if err := sources[i].checkRowsAreTrials(); err != nil {
 				return err
 			}
-			doubts[i] = cmp.Or(doubts[i], doubt)
+		}
+		s := newSurvey(tables, size)
+		for _, check := range checks {
+			findings[i] = append(findings[i], check(s))
 		}
 		return nil
 	})
-	for _, doubt := range doubts {
+	if err != nil {
+		return err
+	}
+	for k := range checks {
+		var doubt error
+		for _, found := range findings {
+			if found[k].error != nil && !found[k].doubtful {
+				return found[k].error
+			}
+			doubt = cmp.Or(doubt, found[k].error)
+		}
 		if doubt != nil {
-			c.Warnings = append(c.Warnings, *doubt)
+			c.Warnings = append(c.Warnings, input.MessageOf(doubt))
 		}
 	}
-	return err
+	return nil
 }
 
-// judge turns the chance of a pattern in honest data into a refusal, a doubt or nothing.
-func judge(chance, refuseBelow, doubtBelow float64, finding error) (*input.Message, error) {
-	switch {
-	case chance < refuseBelow:
-		return nil, finding
-	case chance < doubtBelow:
-		return new(input.MessageOf(finding)), nil
-	}
-	return nil, nil //nolint:nilnil // no doubt and no fault
-}
+// doubtful is the chance in honest data below which a pattern is worth a warning.
+const doubtful = 1e-4
 
 // fewRows is the length below which a table cannot make any pattern unlikely. There a doubt is enough for a refusal:
-// such a table is a first try of the settings, and the answer is then used for the real ones.
+// such a table is a first try of the settings, which are then used for the real ones.
 const fewRows = 10
 
-// atLeast returns the chance of k or more successes in n tries.
-func atLeast(k, n int, p float64) float64 {
-	if k == 0 || p >= 1 {
+// judge turns the chance of a pattern in honest data into a refusal, a doubt or nothing.
+func (s *survey) judge(chance float64, fault error) finding {
+	if !(chance < doubtful) {
+		return finding{}
+	}
+	return finding{fault, chance >= guard.Unlikely && len(s.rows) >= fewRows}
+}
+
+// sampleOf returns f of each row, where that is not NaN.
+func sampleOf(rows []*record, f func(*record) float64) guard.Sample {
+	values := make([]float64, len(rows))
+	for i, r := range rows {
+		values[i] = f(r)
+	}
+	return guard.NewSample(values)
+}
+
+// where returns the rows that pass a test.
+func where(rows []*record, test func(*record) bool) []*record {
+	return slices.DeleteFunc(slices.Clone(rows), func(r *record) bool { return !test(r) })
+}
+
+func onsetOf(r *record) float64 { return r.onset }
+
+func responseOf(r *record) float64 { return r.response }
+
+func count(b bool) int {
+	if b {
 		return 1
 	}
-	return mathext.RegIncBeta(float64(k), float64(n-k+1), p)
+	return 0
 }
 
-// clockTick estimates the resolution of the clock that gave some times, all in seconds. Equal times show that the least gap
-// between others is a tick. Without them it is the largest step that fits every time, if that is short enough for a
-// clock's, or else the last decimal place.
-func clockTick(times []float64) float64 {
-	const perSecond, coarsest = 1e6, 500_000
-	var counts []int64
-	for _, x := range times {
-		counts = append(counts, int64(math.Round(math.Abs(x)*perSecond)))
-	}
-	slices.Sort(counts)
-	var divisor, gap int64
-	tied := false
-	for i, n := range counts {
-		for rest := n; rest != 0; {
-			divisor, rest = rest, divisor%rest
-		}
-		if i > 0 && n == counts[i-1] {
-			tied = true
-		} else if i > 0 && (gap == 0 || n-counts[i-1] < gap) {
-			gap = n - counts[i-1]
+// clockTick estimates the resolution of the clock that gave some times, in seconds: the largest step that fits them
+// all or, since that fails if any is odd or rounded, what their gaps and ties suggest.
+func clockTick(times guard.Sample) float64 {
+	const perSecond, finest, coarsest = 1e6, 0.001, 0.5
+	var step int64
+	ties := 0
+	for i, x := range times {
+		ties += count(i > 0 && x-times[i-1] < rounding)
+		for rest := int64(math.Round(math.Abs(x) * perSecond)); rest != 0; {
+			step, rest = rest, step%rest
 		}
 	}
-	if tied && gap <= coarsest {
-		divisor = max(divisor, gap)
+	tick := float64(step) / perSecond
+	if tick > coarsest && step%perSecond != 0 { // too few times to tell
+		tick = finest
 	}
-	if divisor > coarsest {
-		place := int64(perSecond)
-		for divisor%place != 0 {
-			place /= 10
-		}
-		divisor = place
+	if gap := times.Gap(rounding); ties > 0 && gap <= coarsest {
+		// Once one time in seven ties with the one before, that gap is a single tick.
+		tick = max(tick, gap*min(1, 7*float64(ties)/float64(len(times))))
 	}
-	return max(float64(divisor)/perSecond, 0.001)
-}
-
-func median(values []float64) float64 {
-	if len(values) == 0 {
-		return math.NaN()
-	}
-	slices.Sort(values)
-	return values[len(values)/2]
-}
-
-// hasOneResponse reports whether a row has a response that is not from a list.
-func (r *record) hasOneResponse() bool {
-	return !r.is(listed) && r.hasResponse()
+	return max(tick, finest)
 }

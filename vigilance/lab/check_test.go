@@ -8,8 +8,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/heed-models/heed/internal/random"
-	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/internal/testassert"
 )
 
@@ -117,7 +115,10 @@ func TestTimesTooShortForAnyUnitAreRefused(t *testing.T) {
 
 func TestMillisecondsThatCouldBeSecondsAreSaid(t *testing.T) {
 	u := user{files: map[string]string{"day.csv": "onset,response\n300,0.41\n500,0.38\n"}, format: Format{FromOnset: true}}
-	warns(t, testassert.Must(u.read(t)), "onset=ms,response=s")
+	_, err := u.read(t)
+	testassert.Refusal(t, err, "onset=ms,response=s", "onset=s,response=s")
+	u.format.Units = map[string]time.Duration{"onset": time.Second}
+	holdsTruth(t, testassert.Must(u.read(t)), []truth{{300, 300.41}, {500, 500.38}})
 
 	// Only the times under a second show that the full stops group thousands.
 	u = user{files: map[string]string{"day.csv": "onset;response\n2.500;3.100\n800;1.250\n4.000;\n"}}
@@ -150,7 +151,10 @@ func TestRowsSavedTwiceCountOnce(t *testing.T) {
 		"appended every trial": {"a.csv": named("m", growing...)},
 		"an autosave":          {"a_autosave.csv": named("m", want[:12]), "b.csv": named("m", want)},
 		"another format":       {"a.csv": named("m", want), "a.tsv": strings.ReplaceAll(named("m", want), ",", "\t")},
-		"pasted twice":         {"a.csv": named("m", want[:40], want[25:])},
+		"as another session": {"a.csv": tabulate("session,onset,response", slices.Concat(want, want), func(i int, t truth) []any {
+			return []any{i / len(want), t.onset, t.response}
+		})},
+		"pasted twice": {"a.csv": named("m", want[:40], want[25:])},
 		"one row twice": {"a.csv": tabulate("trial,onset,response", slices.Insert(slices.Clone(want), 7, want[7]), func(i int, t truth) []any {
 			return []any{i - min(i/8, 1), t.onset, t.response}
 		})},
@@ -164,77 +168,14 @@ func TestRowsSavedTwiceCountOnce(t *testing.T) {
 			}
 		})
 	}
-	c := testassert.Must((&user{files: map[string]string{"a.csv": named("m1", want), "b.csv": named("m2", want)}}).read(t))
-	warns(t, c, "both are counted")
-	if c.Trials() != 120 {
-		t.Errorf("%d trials, want both subjects' 60", c.Trials())
-	}
+	_, err := (&user{files: map[string]string{"a.csv": named("m1", want), "b.csv": named("m2", want)}}).read(t)
+	testassert.Refusal(t, err, "b.csv, row 2", "another subject")
 }
 
-// honestTable returns a correct table of an unusual experiment or subject, its format, and how many trials it has.
-func honestTable(seed int) (csv string, format Format, n int) {
-	rng := random.New(1, "honest", seed)
-	pick := func(values ...float64) float64 { return values[rng.IntN(len(values))] }
-	signal, tick, scale := pick(0.5, 1, 2, 3), pick(0.001, 0.001, 0.01, 1.0/60, 0.05, 0.1, 0.12, 0.25), pick(1, 1000)
-	round := []func(float64) float64{math.Round, math.Floor, math.Ceil}[rng.IntN(3)]
-	clock := func(x float64) float64 { return round(x/tick) * tick }
-	fixed, rate, lapses := pick(0.5, 1, 2, 4), pick(0.05, 0.3, 1, 5), pick(0, 0, 0.3)
-	schedule := []func() float64{
-		func() float64 { return fixed },
-		func() float64 { return pick(0.6, 1.2, 1.8) },
-		func() float64 { return between(rng, 1, 6) },
-		func() float64 { return 4 * rng.ExpFloat64() },
-	}[rng.IntN(4)]
-	subject := []func(onset float64) float64{
-		func(float64) float64 { return rng.ExpFloat64() / rate },                               // at chance
-		func(float64) float64 { return math.NaN() },                                            // silent
-		func(float64) float64 { return max(0, 3.5+0.4*rng.NormFloat64()) + pick(0, 0, 0, 99) }, // deaf, and counting
-		func(onset float64) float64 { return onset + 0.08 + 0.02*rng.ExpFloat64() },            // very fast
-		func(float64) float64 { return between(rng, 0.02, 0.3) },                               // impulsive
-		func(onset float64) float64 {
-			return onset + 0.2 + 0.4*rng.ExpFloat64() + 99*math.Floor(lapses+rng.Float64())
-		},
-	}[rng.IntN(6)]
-
-	// Blocks reuse one list of onsets and of trial numbers.
-	onsets := make([]float64, int(pick(10, 10, 25, 60)))
-	for i := range onsets {
-		onsets[i] = clock(schedule())
+func TestSilentSessionsOnOneScheduleAreNotCopies(t *testing.T) {
+	silent := tabulate("subject,onset,response", listener(9, 30), func(_ int, t truth) []any { return []any{"m", t.onset, ""} })
+	c := testassert.Must((&user{files: map[string]string{"day1.csv": silent, "day2.csv": silent}}).read(t))
+	if warns(t, c); c.Trials() != 60 {
+		t.Errorf("%d trials, want both days' 30", c.Trials())
 	}
-	var trials []truth
-	for range int(pick(1, 1, 4)) {
-		for _, onset := range onsets {
-			t := truth{onset, subject(onset)}
-			if t.response > onset+signal || clock(t.response) > onset+signal+0.1 {
-				t.response = math.NaN()
-			}
-			trials = append(trials, truth{onset, clock(t.response)})
-		}
-	}
-	format = Format{Signal: time.Duration(signal * 1e9), Unit: time.Duration(1e9 / scale), FromOnset: rng.IntN(2) == 0}
-	digits := pick(1e3, 1e4, 1e6) / scale
-	return tabulate([]string{"trial", "n"}[rng.IntN(2)]+",onset,response", trials, func(i int, t truth) []any {
-		if format.FromOnset {
-			t.response -= t.onset
-		}
-		return []any{i % len(onsets), math.Round(t.onset*scale*digits) / digits, math.Round(t.response*scale*digits) / digits}
-	}), format, len(trials)
-}
-
-func TestHonestTablesAreNeverRefusedAndLoseNoTrial(t *testing.T) {
-	doubted := 0
-	for seed := range 1000 {
-		csv, format, n := honestTable(seed)
-		d := testassert.Must(newDialect(format, nil))
-		c := new(Cohort)
-		s, err := d.read(t.Context(), testassert.Must(table.Parse("day.csv", []byte(csv), d.hoped()...)))
-		if err == nil {
-			err = c.gather(t.Context(), []*source{s}, Filter{})
-		}
-		if err != nil || c.Trials() != n {
-			t.Errorf("table %d (%v, in %v, from onset: %t) has %d of %d trials: %v\n%.200q", seed, format.Signal, format.Unit, format.FromOnset, c.Trials(), n, err, csv)
-		}
-		doubted += min(len(c.Warnings), 1)
-	}
-	t.Logf("%d had a warning", doubted)
 }

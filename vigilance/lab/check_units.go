@@ -1,146 +1,107 @@
 package lab
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/guard"
 )
 
-// elapsed returns the size of the time in a row's cell, in seconds from the trial's start or, for a reaction time, from
-// the onset. It is NaN for what may be a code, and for a time before the trial's start, which is on another clock.
-func (r *record) elapsed(role string) float64 {
-	x := r.onset
+// timeIn returns the time in a row's cell, in seconds from the trial's start or, for a reaction time, from the onset.
+func (r *record) timeIn(role string) float64 {
 	switch {
+	case role == "onset":
+		return r.onset
 	case role == "duration":
-		x = r.duration
-	case role == "response" && r.FromOnset:
-		x = r.reactionTime()
-	case role == "response":
-		x = r.response
+		return r.duration
+	case r.FromOnset:
+		return r.reactionTime()
 	}
-	otherClock := x < 0 && r.start != 0 && (role != "response" || !r.FromOnset)
-	if x == 0 || otherClock || (x < 0 || x > MaxSeconds) && looksLikeCode(r.written(role)) {
-		return math.NaN()
-	}
-	return math.Abs(x)
+	return r.response
 }
 
-// checkUnits catches a column whose times are a thousand times too long or too short for a trial. Each column's unit is
-// then told from its own numbers, since one unit for all can turn a refusal into a wrong result.
-func checkUnits(d *dialect, all rows) (*input.Message, error) {
-	r, role, problem := d.implausible(all)
-	if r == nil {
-		return nil, nil //nolint:nilnil // no doubt and no fault
+// sizes returns the positive times in a column, as it writes them, but for what may be codes.
+func (s *survey) sizes(role string) guard.Sample {
+	scale := s.perSecond(role)
+	return sampleOf(s.rows, func(r *record) float64 {
+		if x := r.timeIn(role) * scale; x > 0 && !guard.IsCode(math.Round(x*1e6)/1e6) {
+			return x
+		}
+		return math.NaN()
+	})
+}
+
+// checkUnits catches a column whose typical time is a thousand times too long or too short for a trial.
+func checkUnits(s *survey) finding {
+	const longestWait, roundWait = 3600, 100 // seconds: typical of any task, and of one whose waits are whole numbers
+	sizes := map[string]guard.Sample{"onset": s.sizes("onset"), "response": s.sizes("response"), "duration": s.sizes("duration")}
+	seconds := func(role string, q float64) float64 { return sizes[role].Quantile(q) / s.perSecond(role) }
+	mostlyWhole := func(role string) bool {
+		return len(slices.DeleteFunc(slices.Clone(sizes[role]), func(x float64) bool { return math.Abs(x-math.Round(x)) < 1e-6 })) < (len(sizes[role])+3)/4
 	}
-	const fewestMilliseconds = 30 // that a typical time can be; and the most seconds, but in the slowest tasks
+	// Responses on the onsets' clock that come within the window vouch for waits of many minutes.
+	reactions := sampleOf(s.rows, (*record).reactionTime)
+	vouched := !s.FromOnset && 4*len(reactions.Between(jitter, s.latestHit())) > len(reactions) || s.Units["onset"] > 0
+	late := where(s.rows, func(r *record) bool {
+		return r.reactionTime() > max(10*s.latestHit(), 30) && !r.is(listed) && !guard.IsCode(r.written("response"))
+	})
+
+	const tooLong, tooShort = "most times in this column are longer than any trial", "most times in this column are under 50 ms, which is too short for a trial"
+	switch wait := seconds("onset", 0.5); {
+	case wait > longestWait, !vouched && s.units["onset"] == time.Second && (wait > MaxSeconds || wait >= roundWait && mostlyWhole("onset")):
+		return s.adviseUnits(sizes, "onset", "most waits are over "+text(roundWait)+" s")
+	case 2*len(late) > len(sizes["response"]):
+		return s.adviseUnits(sizes, "response", "most responses come long after the signal has ended")
+	case seconds("duration", 0.5) > MaxSeconds && !(wait > MaxSeconds/10):
+		return s.adviseUnits(sizes, "duration", tooLong)
+	case seconds("onset", 0.9) < jitter && (len(sizes["onset"]) > 2 || !(seconds("response", 0.9) >= jitter)):
+		return s.adviseUnits(sizes, "onset", tooShort)
+	case seconds("response", 0.9) < 0.03 && len(sizes["response"]) > 2 && s.units["response"] < time.Second && !mostlyWhole("response"):
+		return s.adviseUnits(sizes, "response", tooShort)
+	}
+	return finding{}
+}
+
+// adviseUnits tells each column's unit from its own numbers, since one unit for all can turn a refusal into a wrong result.
+func (s *survey) adviseUnits(sizes map[string]guard.Sample, role, problem string) finding {
+	const fewestMilliseconds = 30 // that a typical time can be
+	at := where(s.rows, func(r *record) bool { return r.timeIn(role) > 0 })[0].place(role)
 	var pairs, names []string
 	changed := false
 	for _, role := range []string{"onset", "response", "duration"} {
-		typical := median(all.values(func(r *record) float64 { return r.elapsed(role) })) * d.perSecond(role)
-		if math.IsNaN(typical) {
+		typical, unit := sizes[role].Quantile(0.5), time.Second
+		switch {
+		case math.IsNaN(typical):
 			continue
-		}
-		if typical > 1000*MaxSeconds {
-			return nil, input.Place{File: r.name, Column: r.column(role)}.Errorf("most times are longer than any trial, even as milliseconds; "+
-				"convert them to seconds or milliseconds or, if they are on the session's clock, use %v", d.alsoColumn("start", "NAME"))
-		}
-		unit := time.Second
-		if typical >= fewestMilliseconds {
+		case typical > 1000*MaxSeconds:
+			return finding{error: at.Errorf("most times are longer than any trial, even as milliseconds; "+
+				"convert them to seconds or milliseconds or, if they are on the session's clock, use %v", s.alsoColumn("start", "NAME"))}
+		case typical >= fewestMilliseconds:
 			unit = time.Millisecond
 		}
-		changed = changed || unit != d.units[role]
+		changed = changed || unit != s.units[role]
 		pairs, names = append(pairs, role+"="+unitName(unit)), append(names, unitName(unit))
 	}
-	switch {
-	case !changed && problem == tooShort:
-		return nil, r.place(role).Errorf("%s; convert the times to seconds or milliseconds", problem)
-	case !changed:
-		return nil, nil //nolint:nilnil // a stray time, which its own row will refuse
-	case len(slices.Compact(names)) == 1:
-		return nil, r.place(role).Errorf("%s; if times are in %s, use %v", problem, names[0], input.Field("Format.Unit").To(names[0]))
+	mend := input.Messagef("the columns seem to have different units, so use %v", input.Field("Format.Units").To(strings.Join(pairs, ",")))
+	if !changed {
+		mend = input.Messagef("convert the times to seconds or milliseconds")
+	} else if len(slices.Compact(names)) == 1 {
+		mend = input.Messagef("if times are in %s, use %v", names[0], input.Field("Format.Unit").To(names[0]))
 	}
-	return nil, r.place(role).Errorf("%s; the columns seem to have different units, so use %v", problem, input.Field("Format.Units").To(strings.Join(pairs, ",")))
+	if role == "onset" && sizes[role].Quantile(0.5) >= fewestMilliseconds && names[len(names)-1] != "ms" && s.Units["onset"] == 0 {
+		mend = input.Messagef("%v, or if the waits are that long, %v", mend, input.Field("Format.Units").To("onset=s,response="+unitName(s.units["response"])))
+	}
+	return finding{error: at.Errorf("%s; %v", problem, mend)}
 }
 
-// checkLongWaits doubts onsets that are all whole numbers of over 100 s. A few tasks have such waits; more have
-// foreperiods of a few hundred milliseconds.
-func checkLongWaits(d *dialect, all rows) (*input.Message, error) {
-	var first *record
-	for r := range all {
-		if !r.hasOnset() {
-			continue
-		}
-		if r.onset < 100 || r.onset != math.Trunc(r.onset) || d.units["onset"] != time.Second {
-			return nil, nil //nolint:nilnil // no doubt and no fault
-		}
-		first = cmp.Or(first, r)
+// longestTrial returns the latest time in a table's trials that is taken at face value, in seconds.
+func (s *source) longestTrial() float64 {
+	const surveyed, threeHours = 200, 3 * 3600
+	if usual := newSurvey([]*source{s}, surveyed).sizes("onset").Quantile(0.5) / s.perSecond("onset"); 20*usual > MaxSeconds {
+		return min(math.Ceil(20*usual), threeHours)
 	}
-	if first == nil {
-		return nil, nil //nolint:nilnil // no doubt and no fault
-	}
-	return new(input.Messagef("%s: every wait for the signal is 100 s or more; if onsets are in milliseconds, use %v",
-		first.name, input.Field("Format.Units").To("onset=ms,response="+unitName(d.units["response"])))), nil
-}
-
-const tooShort = "no time in this column is above 50 ms, which is too short for a trial"
-
-// implausible returns a row and a column that show times to be in the wrong unit, and how.
-func (d *dialect) implausible(all rows) (r *record, role, problem string) {
-	var onsets, responses spread
-	var longest, slowest *record
-	slow, fractional, tooSlow := 0, false, max(10*d.latestHit(), 30)
-	for r := range all {
-		onsets.add(r, r.elapsed("onset"))
-		responses.add(r, r.elapsed("response"))
-		if longest == nil && r.duration > MaxSeconds && !looksLikeCode(r.written("duration")) {
-			longest = r
-		}
-		if r.reactionTime() > tooSlow && !r.is(listed) && !math.IsNaN(r.elapsed("response")) {
-			slow, slowest = slow+1, cmp.Or(slowest, r)
-		}
-		if responses.most < jitter && r.hasResponse() {
-			x := r.written("response")
-			fractional = fractional || x != math.Trunc(x)
-		}
-	}
-	tooLong := func(r *record, role string) (*record, string, string) {
-		return r, role, text(r.written(role)) + " " + unitName(d.units[role]) + " is longer than any trial"
-	}
-	switch {
-	case onsets.beyond != nil:
-		return tooLong(onsets.beyond, "onset")
-	case responses.beyond != nil:
-		return tooLong(responses.beyond, "response")
-	case longest != nil:
-		return tooLong(longest, "duration")
-	case slow > responses.n/2:
-		return slowest, "response", "most responses come long after the signal has ended"
-	case onsets.n > 0 && onsets.most < jitter && (onsets.n > 2 || responses.most < jitter):
-		return onsets.first, "onset", tooShort
-	case responses.n > 2 && responses.most < 0.03 && fractional && d.units["response"] < time.Second:
-		// A subject can be this fast by accident, but not time after time, on a clock finer than a millisecond.
-		return responses.first, "response", tooShort
-	}
-	return nil, "", ""
-}
-
-// A spread sums up the times in a column.
-type spread struct {
-	n             int
-	most          float64
-	first, beyond *record // beyond is the first that is longer than any trial
-}
-
-func (s *spread) add(r *record, seconds float64) {
-	if math.IsNaN(seconds) {
-		return
-	}
-	s.n, s.most, s.first = s.n+1, max(s.most, seconds), cmp.Or(s.first, r)
-	if seconds > MaxSeconds {
-		s.beyond = cmp.Or(s.beyond, r)
-	}
+	return MaxSeconds
 }

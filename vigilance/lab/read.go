@@ -114,7 +114,9 @@ func (c *Cohort) gather(ctx context.Context, sources []*source, filter Filter) e
 	if err := checkSpellings(sources); err != nil {
 		return err
 	}
-	c.markRepeats(sources)
+	if err := c.markRepeats(sources); err != nil {
+		return err
+	}
 	if err := c.check(ctx, sources); err != nil {
 		return err
 	}

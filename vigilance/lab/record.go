@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	// MaxSeconds is the latest time in a trial that is taken at face value.
+	// MaxSeconds is the latest time in a trial that is taken at face value, unless the table's waits are mostly long.
 	MaxSeconds = 600
 	// jitter is how far, in seconds, two of a rig's clocks may disagree.
 	jitter = 0.05
@@ -26,7 +26,8 @@ type source struct {
 	records []record  // one for each row
 	labels  []*labels // each set of them that occurs
 
-	extra *extraCells // nil if there are none
+	extra   *extraCells // nil if there are none
+	longest float64     // the latest time in a trial that is taken at face value, in seconds
 
 	// otherSubjects is a column that seems to name the subject, in a table that has been given none.
 	otherSubjects   string
@@ -96,7 +97,6 @@ const (
 	listed                     // the response was picked from a list
 	late                       // the response came too late to count
 	repeated                   // the row is a copy of another, and is dropped
-	refiled                    // the row is a copy of another under other labels, and stays
 )
 
 func (r *record) is(f flags) bool { return r.flags&f != 0 }
@@ -138,44 +138,13 @@ func (r *record) place(role string) input.Place {
 	return input.Place{File: r.name, Row: int(r.line), Column: r.column(role)}
 }
 
-// rows are some of the records of one table or of several.
-type rows iter.Seq[*record]
-
-// rowsOf returns the records that are not excluded.
-func rowsOf(sources ...*source) rows { return rowsWithout(0, sources...) }
-
-// rowsWithout returns those that have none of some flags either.
-func rowsWithout(skipped flags, sources ...*source) rows {
+// rowsOf returns a table's records that are not excluded.
+func rowsOf(s *source) iter.Seq[*record] {
 	return func(yield func(*record) bool) {
-		for _, s := range sources {
-			for i := range s.records {
-				if s.records[i].excludedBy == 0 && !s.records[i].is(skipped) && !yield(&s.records[i]) {
-					return
-				}
+		for i := range s.records {
+			if s.records[i].excludedBy == 0 && !yield(&s.records[i]) {
+				return
 			}
 		}
 	}
-}
-
-// values returns f of each row, where that is not NaN.
-func (all rows) values(f func(*record) float64) (values []float64) {
-	for r := range all {
-		if x := f(r); !math.IsNaN(x) {
-			values = append(values, x)
-		}
-	}
-	return values
-}
-
-// count returns how many rows pass a test, and the first that does.
-func (all rows) count(test func(*record) bool) (n int, first *record) {
-	for r := range all {
-		if test(r) {
-			if n == 0 {
-				first = r
-			}
-			n++
-		}
-	}
-	return n, first
 }

@@ -7,11 +7,13 @@ import (
 	"time"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/guard"
 	"github.com/heed-models/heed/internal/table"
 )
 
 // score gives each record its outcome, and checks that its times and the table's own outcome tell the same story.
 func (s *source) score() error {
+	s.longest = s.longestTrial()
 	for r := range rowsOf(s) {
 		if err := r.score(); err != nil {
 			return err
@@ -56,15 +58,15 @@ func (r *record) score() error {
 // checkRange refuses a time that no trial can hold. Whole columns in the wrong unit or on the wrong clock have been ruled out.
 func (r *record) checkRange() error {
 	earliest := -jitter
-	if r.noWait && r.response < 0 && !looksLikeCode(r.written("response")) {
+	if r.noWait && r.response < 0 && !guard.IsCode(r.written("response")) {
 		earliest = -MaxSeconds // a false start
 	}
 	switch {
-	case r.onset < -rounding || r.onset > MaxSeconds:
+	case r.onset < -rounding || r.onset > r.longest:
 		return r.impossible("onset", r.onset)
-	case r.response < earliest || r.response > MaxSeconds:
+	case r.response < earliest || r.response > r.longest:
 		return r.impossible("response", r.response)
-	case r.duration < 0 || r.duration > MaxSeconds:
+	case r.duration < 0 || r.duration > r.longest:
 		return r.impossible("duration", r.duration)
 	}
 	return nil
@@ -74,10 +76,10 @@ func (r *record) impossible(role string, seconds float64) error {
 	cell := text(r.written(role))
 	problem, mend := cell+" is before the trial began", input.Messagef("if it is a code for none, use %v", r.alsoMissing(cell))
 	if seconds > 0 {
-		problem = fmt.Sprintf("%s %s is longer than any trial (the limit is %d s)", cell, unitName(r.units[role]), MaxSeconds)
+		problem = fmt.Sprintf("%s %s is longer than any trial (the limit is %g s)", cell, unitName(r.units[role]), MaxSeconds)
 	}
 	switch {
-	case looksLikeCode(r.written(role)):
+	case guard.IsCode(r.written(role)):
 	case seconds > 0 && r.units[role] == time.Second:
 		mend = input.Messagef("if times are in milliseconds, use %v; %v", input.Field("Format.Unit").To("ms"), mend)
 	case seconds < 0 && role == "response":
@@ -109,8 +111,9 @@ func (r *record) scoreResponse() error {
 			r.outcome = correctRejection
 		}
 	default:
+		const longestFlash = 250 * time.Millisecond // to which every response would be late
 		mend := input.Messagef("check %v, or say when responses count with %v", signalSetting, windowSetting)
-		if stated == unscored {
+		if stated == unscored && r.Signal > longestFlash {
 			mend = input.Messagef("check %v, or if such a late response is a miss, add %v", signalSetting, windowSetting.To(r.Window))
 		}
 		if r.FromOnset {
@@ -154,11 +157,11 @@ func (r *record) scoreSilence() error {
 		return nil
 	}
 	switch x := r.written("response"); {
-	case r.response >= end-jitter && (!looksLikeCode(x) || r.codeStated):
+	case r.response >= end-jitter && (!guard.IsCode(x) || r.codeStated):
 		r.flags |= late
-	case r.response > r.onset && r.reactionTime() < r.Window.Open.Seconds() && !looksLikeCode(x):
+	case r.response > r.onset && r.reactionTime() < r.Window.Open.Seconds() && !guard.IsCode(x):
 		// The rig, too, passed over a response that came before the window opened.
-	case looksLikeCode(x) || x == 0:
+	case guard.IsCode(x) || x == 0:
 		return r.place("response").Errorf("a %s has no response, yet %s is given; if that is a code for none, use %v", r.outcome.outcome(), text(x), r.alsoMissing(text(x)))
 	default:
 		return r.place("response").Errorf("a %s has no response, yet one is given at %.4g s, before the trial ended at %.4g s; check %v, %v, %v and %v",
@@ -184,7 +187,7 @@ func (r *record) findDuration() error {
 
 // contradiction returns the error for a response time that cannot be right. If it looks like a code, that is the likelier cause.
 func (r *record) contradiction(problem string, mend input.Message) error {
-	if x := r.written("response"); looksLikeCode(x) {
+	if x := r.written("response"); guard.IsCode(x) {
 		mend = input.Messagef("if %s is a code for no response, use %v; otherwise %v", text(x), r.alsoMissing(text(x)), mend)
 	}
 	return r.place("response").Errorf("%s; %v", problem, mend)

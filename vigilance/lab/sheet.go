@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/guard"
 	"github.com/heed-models/heed/internal/table"
 )
 
@@ -106,7 +107,7 @@ func (s *sheet) isFromPEBL() bool {
 		return false
 	}
 	for row := range s.file.Len() {
-		if x, _ := s.response.Float(row); x < 0 && !looksLikeCode(x) && !s.isExcluded(row) {
+		if x, _ := s.response.Float(row); x < 0 && !guard.IsCode(x) && !s.isExcluded(row) {
 			return true
 		}
 	}
