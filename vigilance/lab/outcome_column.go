@@ -50,8 +50,8 @@ var outcomeNames = regexp.MustCompile(`^(trial|keyresp|resp|response)?(outcome|r
 func (s *sheet) dividesHits(column *table.Column) bool {
 	const mostLabels = 6
 	counts, hits, commonest := map[string]int{}, 0, 0
-	for r := range rowsWithout(noGo, s.source) {
-		if after := r.reactionTime(); after > s.Window.Open.Seconds() && after <= s.latestHit() {
+	for r := range rowsOf(s.source) {
+		if after := r.reactionTime(); !r.is(noGo) && after > s.Window.Open.Seconds() && after <= s.latestHit() {
 			label := table.Key(column.Label(int(r.row)))
 			counts[label]++
 			hits, commonest = hits+1, max(commonest, counts[label])

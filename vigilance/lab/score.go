@@ -76,7 +76,7 @@ func (r *record) impossible(role string, seconds float64) error {
 	cell := text(r.written(role))
 	problem, mend := cell+" is before the trial began", input.Messagef("if it is a code for none, use %v", r.alsoMissing(cell))
 	if seconds > 0 {
-		problem = fmt.Sprintf("%s %s is longer than any trial (the limit is %g s)", cell, unitName(r.units[role]), MaxSeconds)
+		problem = fmt.Sprintf("%s %s is longer than any trial (the limit is %g s)", cell, unitName(r.units[role]), r.longest)
 	}
 	switch {
 	case guard.IsCode(r.written(role)):

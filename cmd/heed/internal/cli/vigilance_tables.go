@@ -49,7 +49,7 @@ func (f *tableFlags) read(ctx context.Context, out *Output, paths []string, task
 	out.Input(cohort.Files...)
 	if out.Given("mean-onset") || task.Schedule.Kind == vigilance.Uniform || task.Schedule.Kind == vigilance.Listed {
 		for _, subject := range cohort.Subjects {
-			if err := subject.CheckSchedule(task); err != nil {
+			if err := subject.CheckSchedule(inWholeSteps(task)); err != nil {
 				return nil, err
 			}
 		}
@@ -64,6 +64,14 @@ func (f *tableFlags) read(ctx context.Context, out *Output, paths []string, task
 	return cohort, nil
 }
 
+// inWholeSteps lengthens a flash to the one step that a model needs. Reading its trials needs no steps.
+func inWholeSteps(task vigilance.Task) vigilance.Task {
+	if task.Signal > 0 {
+		task.Signal = max(task.Signal, task.Step)
+	}
+	return task
+}
+
 func (f *tableFlags) format(out *Output, task vigilance.Task) (format lab.Format, err error) {
 	format = lab.Format{
 		Step: task.Step, Window: task.Window, Columns: f.Columns, Outcomes: f.Outcomes, CatchLength: task.Schedule.CatchLength, NamePattern: f.NamePattern,
@@ -71,7 +79,7 @@ func (f *tableFlags) format(out *Output, task vigilance.Task) (format lab.Format
 		FalseStartsFrom: lab.Origin(f.FalseStartsFrom), RowPerStimulus: f.RowPer == "stimulus", Units: map[string]time.Duration{},
 	}
 	if out.Given("signal") {
-		if err := task.Validate(); err != nil {
+		if err := inWholeSteps(task).Validate(); err != nil {
 			return format, err
 		}
 		format.Signal = task.Signal
