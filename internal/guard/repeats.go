@@ -96,11 +96,13 @@ func (e *evidence) add(agree bool, chance float64) {
 }
 
 // proves is the rule, where luck had a number of tries.
-func (e *evidence) proves(tries int) bool {
-	return e.agree > agreePerDiffer*e.differ && e.logOdds > math.Log(float64(tries)/Unlikely)
+func (e *evidence) proves(tries float64) bool {
+	return e.agree > agreePerDiffer*e.differ && e.logOdds > math.Log(tries/Unlikely)
 }
 
 const agreePerDiffer = 3
+
+func pairs(n int) float64 { return float64(n) * float64(n) / 2 }
 
 // drop records that row i of a session is a copy of row j of another, or of the same.
 func (c *cohort) drop(s *session, i int, original *session, j int) {
@@ -124,7 +126,8 @@ func aligned(s *session, i int, original *session, j, n int) (e evidence) {
 }
 
 // findSaves finds the sessions that start again and give all their trials so far, as when each save is appended to a
-// file. The last save vouches for the first ones, which may be of a single trial.
+// file. The last save vouches for the first ones, which may be of a single trial. Since this is the commonest kind
+// of copy and can be very short, it needs a hundred times less evidence.
 func (c *cohort) findSaves() {
 	for _, s := range c.sessions {
 		var saves [][2]int // where each begins, and its length
@@ -139,7 +142,7 @@ func (c *cohort) findSaves() {
 			continue
 		}
 		i, n := saves[len(saves)-1][0], saves[len(saves)-1][1]
-		if e := aligned(s, i, s, i-n, n); e.proves(len(c.sessions)) {
+		if e := aligned(s, i, s, i-n, n); e.proves(float64(len(c.sessions)) / 100) {
 			for _, save := range saves {
 				for i := range save[1] {
 					c.drop(s, save[0]+i, s, save[0]+i-save[1])
@@ -178,9 +181,9 @@ func (c *cohort) findStretches(run int) {
 			back, on := reach(s.rows, i-1, o.rows, o.row-1, -1), reach(s.rows, i, o.rows, o.row, 1)
 			from, origin, n := i-back, o.row-back, back+on
 			done = i + on
-			tries := c.trials * c.trials / 2
+			tries := pairs(c.trials)
 			if from == 0 && origin == 0 {
-				tries = len(c.sessions) * len(c.sessions) / 2
+				tries = pairs(len(c.sessions))
 			}
 			if e := aligned(s, from, o.session, origin, n); e.proves(tries) {
 				for k := range n {
@@ -237,7 +240,7 @@ func (c *cohort) findShuffled() {
 		}
 		original := c.sessions[best]
 		theirs := original.tally(0)
-		if e := s.tallied(original, func(key uint64, n int) bool { return len(theirs[key]) == n }); e.proves(len(c.sessions) * len(c.sessions) / 2) {
+		if e := s.tallied(original, func(key uint64, n int) bool { return len(theirs[key]) == n }); e.proves(pairs(len(c.sessions))) {
 			c.dropShuffled(s, original)
 		}
 	}
@@ -277,7 +280,7 @@ func (c *cohort) findMultiples(times int) {
 		if balance <= 0 {
 			continue
 		}
-		if e := s.tallied(s, func(_ uint64, n int) bool { return n%times == 0 }); !e.proves(len(c.sessions)) {
+		if e := s.tallied(s, func(_ uint64, n int) bool { return n%times == 0 }); !e.proves(float64(len(c.sessions))) {
 			continue
 		}
 		twins := map[uint64][]int{}

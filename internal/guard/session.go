@@ -130,11 +130,8 @@ func (s *session) measure(i int) [4]float64 {
 	return [4]float64{now[0], now[1], now[0] - before[0], now[1] - before[1]}
 }
 
-// noise is what rounding to three decimals leaves in a difference.
-const noise = 0.0015
-
 func (s *session) sampleMeasures() {
-	const sampled = 1000
+	const sampled, noise = 1000, 0.0015 // noise is what rounding to three decimals leaves in a difference
 	var values [4][]float64
 	for i := 0; i < len(s.rows); i += 1 + len(s.rows)/sampled {
 		for m, x := range s.measure(i) {
@@ -164,7 +161,7 @@ func (s *session) chance(i int, other *session, inOrder bool) (chance float64) {
 		pair = 2
 	}
 	if inOrder {
-		within = max(0.9*s.step, noise)
+		within = s.step / 2
 	}
 	for m, x := range s.measure(i) {
 		switch all, moved := s.measures[m], m >= 2; {
