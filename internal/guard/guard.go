@@ -51,7 +51,7 @@ func (s Sample) Between(low, high float64) Sample {
 	return s[from:max(from, to)]
 }
 
-// Gap returns the lower quartile of the gaps between values that differ by more than noise, or 0 if none do. It is the
+// Gap returns the lowest decile of the gaps between values that differ by more than noise, or 0 if none do. It is the
 // resolution of the instrument that gave them if ties are common, and otherwise more.
 func (s Sample) Gap(noise float64) float64 {
 	var gaps []float64
@@ -63,5 +63,16 @@ func (s Sample) Gap(noise float64) float64 {
 	if gaps == nil {
 		return 0
 	}
-	return NewSample(gaps).Quantile(0.25)
+	return NewSample(gaps).Quantile(0.1)
+}
+
+// Divisor returns the largest step, in whole millionths, of which every value is a multiple.
+func (s Sample) Divisor() float64 {
+	var step int64
+	for _, x := range s {
+		for rest := int64(math.Round(math.Abs(x) * 1e6)); rest != 0; {
+			step, rest = rest, step%rest
+		}
+	}
+	return float64(step) / 1e6
 }

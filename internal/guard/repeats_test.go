@@ -143,6 +143,20 @@ func TestHonestSessionsLoseNothing(t *testing.T) {
 	}
 }
 
+func TestADozenQuickResponsesSavedTwiceAreFound(t *testing.T) {
+	for seed := range 50 {
+		rng := random.New(1, "dozen", seed)
+		var a []Trial
+		for range 12 {
+			onset := onClock(2+8*rng.Float64(), 0.001)
+			a = append(a, timed(onset, onClock(onset+0.22+0.08*rng.ExpFloat64(), 0.001)))
+		}
+		if repeats := Repeats([][]Trial{slices.Concat(a, a)}); len(repeats) != len(a) {
+			t.Errorf("seed %d: %d repeats, want %d", seed, len(repeats), len(a))
+		}
+	}
+}
+
 func TestARunOfTimeOutsIsNoRepeat(t *testing.T) {
 	rng := random.New(1, "asleep", 0)
 	a := listen(rng, 200, 0.001)

@@ -16,7 +16,7 @@ type session struct {
 
 	step     float64    // to which the keys are rounded
 	measures *[4]Sample // made on demand; see [session.measure]
-	within   float64    // just under a tick of the clock, or more if responses are sparse
+	within   float64    // just under a tick of the clock, at least
 }
 
 // A row is a trial, hashed.
@@ -131,7 +131,11 @@ func (s *session) measure(i int) [4]float64 {
 }
 
 func (s *session) sampleMeasures() {
-	const sampled, noise = 1000, 0.0015 // noise is what rounding to three decimals leaves in a difference
+	const (
+		sampled = 1000
+		noise   = 0.0015   // what rounding to three decimals leaves in a difference
+		frame   = 1.0 / 30 // the longest usual tick that is no round number
+	)
 	var values [4][]float64
 	for i := 0; i < len(s.rows); i += 1 + len(s.rows)/sampled {
 		for m, x := range s.measure(i) {
@@ -142,7 +146,11 @@ func (s *session) sampleMeasures() {
 	for m := range values {
 		s.measures[m] = NewSample(values[m])
 	}
-	s.within = max(0.9*max(s.measures[0].Gap(noise), s.measures[1].Gap(noise), s.step), noise)
+	tick := s.step
+	for _, m := range s.measures[:2] {
+		tick = max(tick, min(m.Gap(noise), max(m.Divisor(), frame)))
+	}
+	s.within = max(0.9*tick, noise)
 }
 
 // chance returns the chance that an honest trial of another session, or of this one, has the response of row i: the

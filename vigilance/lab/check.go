@@ -131,22 +131,17 @@ func count(b bool) int {
 // clockTick estimates the resolution of the clock that gave some times, in seconds: the largest step that fits them
 // all or, since that fails if any is odd or rounded, what their gaps and ties suggest.
 func clockTick(times guard.Sample) float64 {
-	const perSecond, finest, coarsest = 1e6, 0.001, 0.5
-	var step int64
-	ties := 0
-	for i, x := range times {
-		ties += count(i > 0 && x-times[i-1] < rounding)
-		for rest := int64(math.Round(math.Abs(x) * perSecond)); rest != 0; {
-			step, rest = rest, step%rest
-		}
-	}
-	tick := float64(step) / perSecond
-	if tick > coarsest && step%perSecond != 0 { // too few times to tell
+	const finest, coarsest = 0.001, 0.5
+	tick, ties := times.Divisor(), 0
+	if tick > coarsest && tick != math.Trunc(tick) { // too few times to tell
 		tick = finest
 	}
+	for i := 1; i < len(times); i++ {
+		ties += count(times[i]-times[i-1] < rounding)
+	}
 	if gap := times.Gap(rounding); ties > 0 && gap <= coarsest {
-		// Once one time in seven ties with the one before, that gap is a single tick.
-		tick = max(tick, gap*min(1, 7*float64(ties)/float64(len(times))))
+		// Once one time in twenty ties with the one before, that gap is a single tick.
+		tick = max(tick, gap*min(1, 20*float64(ties)/float64(len(times))))
 	}
 	return max(tick, finest)
 }

@@ -31,27 +31,33 @@ func checkOrigin(s *survey) finding {
 		return finding{}
 	}
 
-	// A subject who responds at a steady rate does so in proportion to the time that it waits, and has 46% of its times
-	// within a factor of two of their median.
-	var waitedEarly, waited float64
-	for _, r := range signals {
-		end := r.onset + s.Window.Close.Seconds()
-		if r.hasResponse() {
-			end = min(max(r.response, 0), end)
-		}
-		waitedEarly, waited = waitedEarly+min(end, late), waited+end
-	}
-	soEarly := guard.AtLeast(len(times.Between(0, late+rounding)), len(times), waitedEarly/waited)
+	// A subject who responds at a steady rate has 46% of its times within a factor of two of their median.
+	soEarly := min(s.chanceSoEarly(late, signals), s.chanceSoEarly(times.Quantile(1), signals))
 	soAlike := guard.AtLeast(len(times.Between(typical/2, 2*typical)), len(times), 0.46)
 
 	plain, few := typical <= slowest && (early >= 0.8 || named && early >= 0.5), len(s.rows) < fewRows
 	certain := plain && (named || s.silent > 0 && (soEarly < guard.Unlikely || few && soEarly < 0.1))
-	if !certain && !named && soEarly >= doubtful && !(plain && (few || soAlike < 0.01) && soon-clockTick(times) >= 1.5*quickest) {
+	if !certain && !named && soEarly >= 0.01 && !(plain && (few || soAlike < 0.01) && soon-clockTick(times) >= 1.5*quickest) {
 		return finding{}
 	}
 	return finding{input.Place{File: signals[0].name, Column: signals[0].column("response")}.Errorf(
 		"%.0f%% of responses come before their signal, and few later than %.3g s, like reaction times; %v, and if they are timed from the start of the trial, %v",
 		100*early, late, s.otherOrigin(), input.Field("Format.FromStart").To(true)), !certain}
+}
+
+// chanceSoEarly returns the chance that a subject who responds at a steady rate would make so many of its responses by a
+// time in the trial, given how much of its waiting came later.
+func (s *survey) chanceSoEarly(time float64, signals []*record) float64 {
+	var waitedEarly, waited float64
+	early, responses := 0, 0
+	for _, r := range signals {
+		end := r.onset + s.Window.Close.Seconds()
+		if r.hasResponse() {
+			end, early, responses = min(max(r.response, 0), end), early+count(r.response <= time), responses+1
+		}
+		waitedEarly, waited = waitedEarly+min(end, time), waited+end
+	}
+	return guard.AtLeast(early, responses, waitedEarly/waited)
 }
 
 // checkWaitIncluded catches the reverse: times from the start of the trial that are read as reaction times, which a
@@ -78,6 +84,7 @@ func checkWaitIncluded(s *survey) finding {
 		return finding{}
 	}
 	chance := distuv.UnitNormal.Survival(math.Atanh(correlation) * math.Sqrt(float64(len(late)-3))) // Fisher's z
-	return s.judge(chance, fitting[0].place("response").Errorf(
+	// That most would fit by accident is unlikely too.
+	return s.judge(chance/100, fitting[0].place("response").Errorf(
 		"most responses come after the window has closed, but would be in it if they included the wait for the signal; %v", s.otherOrigin()))
 }

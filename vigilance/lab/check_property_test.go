@@ -195,12 +195,26 @@ func honestTable(seed int) (csv string, format Format, n int) {
 	if noWait {
 		header, format.Columns = "trial,wait,response", map[string]string{"onset": ""}
 	}
+	fromPEBL, fiveChoice := format.FromOnset && !noWait && rng.IntN(4) == 0, rng.IntN(8) == 0
+	if fromPEBL {
+		format.FalseStartsFrom = FromTrialStart
+	}
+	if fiveChoice {
+		header += ",outcome"
+	}
 	digits := pick(1e3, 1e4, 1e6) / scale
 	return tabulate(header, trials, func(i int, t truth) []any {
-		if format.FromOnset {
+		outcome := string(t.outcome())
+		if t.response > t.onset && i%3 == 0 {
+			outcome = "incorrect"
+		}
+		if fromPEBL && t.response < t.onset {
+			t.response = -max(t.response, tick) // 0 would be a reaction time
+		} else if format.FromOnset {
 			t.response -= t.onset
 		}
-		return []any{i % len(onsets), math.Round(t.onset*scale*digits) / digits, math.Round(t.response*scale*digits) / digits}
+		cells := []any{i % len(onsets), math.Round(t.onset*scale*digits) / digits, math.Round(t.response*scale*digits) / digits, outcome}
+		return cells[:3+count(fiveChoice)]
 	}), format, len(trials)
 }
 
