@@ -43,7 +43,7 @@ func MissingCode(column []float64) (code float64, count int) {
 // standsOut reports whether a code that fills some cells is no value of the quantity in the others.
 func standsOut(code float64, count int, others Sample) bool {
 	const fewestLevels = 12 // of a measurement, as against a design's levels
-	levels := Sample(slices.Compact(slices.Clone(others)))
+	levels := slices.Compact(slices.Clone(others))
 	low, high := others.Quantile(0.05), others.Quantile(0.95)
 	gap := max(low-code, code-high)
 	if len(levels) < fewestLevels {

@@ -175,7 +175,8 @@ func TestRowsSavedTwiceCountOnce(t *testing.T) {
 func TestSilentSessionsOnOneScheduleAreNotCopies(t *testing.T) {
 	silent := tabulate("subject,onset,response", listener(9, 30), func(_ int, t truth) []any { return []any{"m", t.onset, ""} })
 	c := testassert.Must((&user{files: map[string]string{"day1.csv": silent, "day2.csv": silent}}).read(t))
-	if warns(t, c); c.Trials() != 60 {
+	warns(t, c)
+	if c.Trials() != 60 {
 		t.Errorf("%d trials, want both days' 30", c.Trials())
 	}
 }
