@@ -73,30 +73,25 @@ func AppendLags(lags []float64, mean, spread float64, ticks int) []float64 {
 	mean *= float64(ticks)
 	scale := spread * mean / math.Sqrt(second-first*first)
 	shortest := mean - first*scale
-	// First lags gets, for each tick's end, the mean by which the delay exceeds it, counting 0 where it does not.
-	before := len(lags)
-	excess := func(end int) float64 {
-		if end <= 0 {
-			return mean - float64(end)
-		}
-		return lags[before+end-1]
+	// excess has the mean by which the delay exceeds the end of each tick, counting 0 where it does not, from a step ago on. Its
+	// fall over a step gives the chance that the response is still to come.
+	excess := make([]float64, 0, 512)
+	for end := 1 - ticks; end <= 0; end++ {
+		excess = append(excess, mean-float64(end))
 	}
-	later := func(end int) float64 { return max(0, (excess(end-ticks)-excess(end))/float64(ticks)-tail) / (1 - tail) }
 	decay, fall := math.Exp((shortest-math.Floor(shortest)-1)/(stretch*scale)), math.Exp(-1/(stretch*scale))
-	for end := 1; later(end-1) > 0; end++ {
-		usual, stray := mean-float64(end), 0.0
-		if over := float64(end) - shortest; over > 0 {
-			usual = (1-slow)*(2*scale+over)*(decay*decay)*(decay*decay) + slow*(2*stretch*scale+over)*decay
+	perStray, perStep := strays/(4*mean), 1/float64(ticks)
+	for end, before := 1.0, 1.0; before > 0; end++ {
+		beyond := (1 - strays) * (mean - end)
+		if over := end - shortest; over > 0 {
+			beyond = (1 - strays) * ((1-slow)*(2*scale+over)*(decay*decay)*(decay*decay) + slow*(2*stretch*scale+over)*decay)
 			decay *= fall
 		}
-		if left := 2*mean - float64(end); left > 0 {
-			stray = left * left / (4 * mean)
+		if left := 2*mean - end; left > 0 {
+			beyond += perStray * left * left
 		}
-		lags = append(lags, (1-strays)*usual+strays*stray)
-	}
-	for end, after := len(lags)-before, 0.0; end > 0; end-- {
-		sooner := max(later(end-1), after)
-		lags[before+end-1], after = sooner-after, sooner
+		later := max(0, (excess[len(excess)-ticks]-beyond)*perStep-tail) * (1 / (1 - tail))
+		excess, lags, before = append(excess, beyond), append(lags, before-later), later
 	}
 	return lags
 }

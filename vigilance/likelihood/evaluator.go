@@ -133,15 +133,13 @@ func (e *evaluator) table(condition, state int, own []float64) *Table {
 // terms is the model's [fit.Likelihood]: the forward algorithm over the hidden states. Trials that are not used still pass time.
 func (e *evaluator) terms(values fit.Values, use []bool, terms []float64) {
 	e.set(values)
-	hidden := len(e.conditions[0].start)
-	i, belief, before := 0, make([]float64, hidden), make([]float64, hidden)
+	i, belief := 0, make([]float64, e.conditions[0].hidden())
 	for term, end := range e.ends {
 		sum, product := 0.0, 1.0
 		for ; i < end; i++ {
 			r := &e.records[i]
 			s := &e.conditions[r.condition]
-			belief, before = before, belief
-			s.advance(belief, before, r.first)
+			s.advance(belief, r.first)
 			if !use[term] {
 				continue
 			}

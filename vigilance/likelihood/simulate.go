@@ -66,16 +66,15 @@ func (s *Simulator) plan(condition int32, c cell, rng *rand.Rand) cell {
 // cells yields one simulated data set, trial by trial.
 func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 	return func(yield func(int, cell) bool) {
-		hidden := len(s.conditions[0].start)
-		belief, before := make([]float64, hidden), make([]float64, hidden)
+		belief := make([]float64, s.conditions[0].hidden())
 		var last cell
 		for i, r := range s.model.records {
 			subject, plan := s.conditions[r.condition], s.plan(r.condition, s.model.cells[r.condition][r.cell], rng)
 			plan.afterHit = !r.first && last.outcome() == vigilance.Hit
-			subject.advance(belief, before, r.first)
+			subject.advance(belief, r.first)
 			c, state := s.play(subject, plan, belief, rng)
-			clear(before)
-			before[state], last = 1, c
+			clear(belief)
+			belief[state], last = 1, c
 			if !yield(i, c) {
 				return
 			}

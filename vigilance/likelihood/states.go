@@ -50,52 +50,58 @@ func appendPaces(paces []pace, v fit.Row) []pace {
 	return paces
 }
 
-// A markovChain moves a subject among its hidden states from trial to trial. Each is a state of the rule, or silence, at a pace.
-// Either part is kept with its own persistence, and otherwise drawn afresh by its shares.
-type markovChain struct {
-	start []float64 // the chance of each in a session's first trial, by state and then by pace
-	moves []float64 // by hidden state and then by the one before
+// A sticky is a hidden variable that keeps its level from one trial to the next with some chance, and is otherwise drawn afresh.
+type sticky struct {
+	shares      []float64 // of its levels
+	persistence float64
 }
 
-func (h *markovChain) set(v fit.Row, shareNames []string, paces []pace) {
-	shares, left := make([]float64, 0, MaxStates), 1.0
-	for _, name := range shareNames {
-		shares = append(shares, left*v.Get(name))
-		left -= shares[len(shares)-1]
+// advance moves on the chances of its levels, which lie a stride apart.
+func (s *sticky) advance(chances []float64, stride int) {
+	sum := 0.0
+	for k := range s.shares {
+		sum += chances[k*stride]
 	}
-	shares = append(shares, left)
-	move := func(persistence, share float64, stays bool) float64 {
-		if stays {
-			return persistence + (1-persistence)*share
-		}
-		return (1 - persistence) * share
-	}
-	ofState, ofPace := orZeroIn(v, persistence), orZeroIn(v, driftPersistence)
-	h.start, h.moves = h.start[:0], h.moves[:0]
-	for state, share := range shares {
-		for j, pace := range paces {
-			h.start = append(h.start, share*pace.share)
-			for stateBefore := range shares {
-				for before := range paces {
-					h.moves = append(h.moves, move(ofState, share, state == stateBefore)*move(ofPace, pace.share, j == before))
-				}
-			}
-		}
+	sum *= 1 - s.persistence
+	for k, share := range s.shares {
+		chances[k*stride] = s.persistence*chances[k*stride] + sum*share
 	}
 }
 
-// advance sets the chance of each hidden state in a trial, which may be the first of its session, from that in the one before.
-func (h *markovChain) advance(belief, before []float64, first bool) {
+// A markovChain moves a subject among its hidden states from trial to trial. Each is a state of the rule, or silence, at a pace, and
+// a belief has them by state and then by pace.
+type markovChain struct{ state, pace sticky }
+
+func (h *markovChain) set(v fit.Row, shares []string, paces []pace) {
+	h.state, h.pace = sticky{h.state.shares[:0], orZeroIn(v, persistence)}, sticky{h.pace.shares[:0], orZeroIn(v, driftPersistence)}
+	left := 1.0
+	for _, name := range shares {
+		h.state.shares = append(h.state.shares, left*v.Get(name))
+		left *= 1 - v.Get(name)
+	}
+	h.state.shares = append(h.state.shares, left)
+	for _, p := range paces {
+		h.pace.shares = append(h.pace.shares, p.share)
+	}
+}
+
+// hidden returns the number of hidden states.
+func (h *markovChain) hidden() int { return len(h.state.shares) * len(h.pace.shares) }
+
+// advance turns a belief about the trial before into one about this trial, which may be the first of its session.
+func (h *markovChain) advance(belief []float64, first bool) {
+	paces := len(h.pace.shares)
 	if first {
-		copy(belief, h.start)
+		for k := range belief {
+			belief[k] = h.state.shares[k/paces] * h.pace.shares[k%paces]
+		}
 		return
 	}
-	for k := range belief {
-		sum := 0.0
-		for j, move := range h.moves[k*len(before):][:len(before)] {
-			sum += move * before[j]
-		}
-		belief[k] = sum
+	for pace := range paces {
+		h.state.advance(belief[pace:], paces)
+	}
+	for at := 0; paces > 1 && at < len(belief); at += paces {
+		h.pace.advance(belief[at:], 1)
 	}
 }
 
@@ -122,19 +128,20 @@ func observe(belief []float64, chances []cellChance) float64 {
 
 // smooth runs the forward-backward algorithm over the hidden states.
 func (m *Model) smooth(conditions []*subject) []Explanation {
-	n := len(conditions[0].start)
+	n := conditions[0].hidden()
 	explanations := make([]Explanation, len(m.records))
 	before, after := make([]float64, n*len(m.records)), make([]float64, n*len(m.records))
-	of := func(all []float64, trial int) []float64 { return all[max(trial, 0)*n:][:n] }
+	of := func(all []float64, trial int) []float64 { return all[trial*n:][:n] }
+	belief := make([]float64, n)
 	for i, r := range m.records {
 		s := conditions[r.condition]
-		s.advance(of(before, i), of(after, i-1), r.first)
-		copy(of(after, i), of(before, i))
-		explanations[i].PredictedEngaged = floats.Sum(of(before, i)[:m.paces])
-		explanations[i].LogLikelihood = math.Log(observe(of(after, i), s.chancesOf(r.cell)))
+		s.advance(belief, r.first)
+		copy(of(before, i), belief)
+		explanations[i].PredictedEngaged = floats.Sum(belief[:m.paces])
+		explanations[i].LogLikelihood = math.Log(observe(belief, s.chancesOf(r.cell)))
+		copy(of(after, i), belief)
 	}
 	// The backward pass weighs each filtered chance by how the next trial turned out against what was expected of it.
-	weights := make([]float64, n)
 	for i, r := range slices.Backward(m.records) {
 		for atEachPace := range slices.Chunk(of(after, i), m.paces) {
 			explanations[i].States = append(explanations[i].States, min(1, floats.Sum(atEachPace)))
@@ -143,11 +150,16 @@ func (m *Model) smooth(conditions []*subject) []Explanation {
 		if r.first {
 			continue
 		}
-		clear(weights)
-		for k, smoothed := range of(after, i) {
-			floats.AddScaled(weights, smoothed/(of(before, i)[k]+leastChance), conditions[r.condition].moves[k*n:][:n])
+		for k := range n {
+			clear(belief)
+			belief[k] = 1
+			conditions[r.condition].advance(belief, false)
+			weight := 0.0
+			for next, chance := range belief {
+				weight += chance * of(after, i)[next] / (of(before, i)[next] + leastChance)
+			}
+			of(after, i-1)[k] *= weight
 		}
-		floats.Mul(of(after, i-1), weights)
 	}
 	return explanations
 }

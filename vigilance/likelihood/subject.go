@@ -27,7 +27,7 @@ func subjectParameters() []fit.Parameter {
 	return []fit.Parameter{
 		parameter(motorDelay, fit.Linear, 0, 0, 0.15, 0.5, 1.5).
 			Described("motor delay", "s", "The mean time from a decision to the response."),
-		parameter(delaySpread, fit.Linear, 0.02, 0.05, vigilance.UsualDelaySpread, 0.6, 1).
+		parameter(delaySpread, fit.Linear, 0.02, 0.05, vigilance.UsualDelaySpread, 0.4, 0.5).
 			Described("spread of the delay", "share of its mean", "The standard deviation of that time from one response to the next."),
 		orZero(parameter(guessRate, fit.Log, 1e-5, 0.003, 0.02, 0.3, 10)).
 			Described("guess rate", "per s", "Responses that come at random, whatever the subject has observed."),
@@ -39,7 +39,7 @@ func subjectParameters() []fit.Parameter {
 			Described("further guesses after a hit", "per s", "What is added to the guess rate in a trial that follows a hit."),
 		parameter(noGoStrength, fit.Linear, 0, 0, 0.15, 0.8, 1).
 			Described("strength of a no-go stimulus", "share of the signal", "How often a no-go stimulus acts as the strongest signal does. At 0 it is noise."),
-		orZero(parameter(delayDrift, fit.Log, 0.005, 0.04, 0.15, 0.5, 1)).
+		orZero(parameter(delayDrift, fit.Log, 0.005, 0.04, 0.15, 0.4, 0.5)).
 			Described("drift of the delay", "log time", "The standard deviation of the motor delay's logarithm between quick and slow runs of trials."),
 		parameter(driftSkew, fit.Linear, -2, -0.8, 0, 0.8, 2).
 			Described("skew of the drift", "skewness", "Above 0, a few runs of trials are much slower than the rest; below 0, much quicker."),
@@ -72,7 +72,7 @@ type subject struct {
 
 // chancesOf returns those of a cell in each hidden state.
 func (s *subject) chancesOf(cell int32) []cellChance {
-	return s.chances[int(cell)*len(s.start):][:len(s.start)]
+	return s.chances[int(cell)*s.hidden():][:s.hidden()]
 }
 
 // setDelays sets the delay at each pace. Their mean over trials is the motor delay.
