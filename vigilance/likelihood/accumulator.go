@@ -27,12 +27,27 @@ func (accumulator) Account() Account {
 
 func (accumulator) Parameters() []fit.Parameter {
 	return []fit.Parameter{
-		varied(parameter("threshold", fit.Linear, 0, 0.4, 0.7, 0.9, 2)).
-			Described("threshold", "share of observations", "The running mean of the observations at which a response is as likely as not."),
-		parameter("softness", fit.Log, 0.005, 0.01, 0.03, 0.15, 2).
-			Described("softness of the threshold", "share of observations", "The width over which the chance of a response rises."),
-		parameter("time_constant", fit.Log, 0.02, 0.2, 0.8, 3, 30).
-			Described("time constant", "s", "How long the running mean remembers an observation."),
+		{
+			Name: "threshold", Scale: fit.Linear, Value: 0.7, ByCondition: true,
+			Typical: fit.Range{Low: 0.4, High: 0.9}, Bounds: fit.Range{Low: 0, High: 2},
+			About: fit.Description{
+				Label: "threshold", Unit: "share of observations",
+				Meaning: "The running mean of the observations at which a response is as likely as not.",
+			},
+		},
+		{
+			Name: "softness", Scale: fit.Log, Value: 0.03,
+			Typical: fit.Range{Low: 0.01, High: 0.15}, Bounds: fit.Range{Low: 0.005, High: 2},
+			About: fit.Description{
+				Label: "softness of the threshold", Unit: "share of observations",
+				Meaning: "The width over which the chance of a response rises.",
+			},
+		},
+		{
+			Name: "time_constant", Scale: fit.Log, Value: 0.8,
+			Typical: fit.Range{Low: 0.2, High: 3}, Bounds: fit.Range{Low: 0.02, High: 30},
+			About: fit.Description{Label: "time constant", Unit: "s", Meaning: "How long the running mean remembers an observation."},
+		},
 		agentParameter("p_high"), WeakestStrength(),
 	}
 }

@@ -24,8 +24,10 @@ func (alwaysAttending) Account() Account {
 }
 
 func (alwaysAttending) Parameters() []fit.Parameter {
+	cost := agentParameter("false_alarm_cost")
+	cost.Fixed = true
 	return []fit.Parameter{
-		agentParameter("reward"), held(agentParameter("false_alarm_cost")),
+		agentParameter("reward"), cost,
 		agentParameter("p_high"), agentParameter("temperature"), agentParameter("mean_onset"), WeakestStrength(),
 	}
 }

@@ -26,10 +26,16 @@ func (constantRates) Account() Account {
 
 func (constantRates) Parameters() []fit.Parameter {
 	return []fit.Parameter{
-		varied(parameter("noise_rate", fit.Log, 1e-4, 0.01, 0.05, 0.5, 50)).
-			Described("response rate in noise", "per s", "How fast the subject responds while there is no signal."),
-		varied(parameter("signal_rate", fit.Log, 1e-4, 0.1, 0.8, 3, 50)).
-			Described("response rate in signal", "per s", "How fast the subject responds during the strongest signal."),
+		{
+			Name: "noise_rate", Scale: fit.Log, Value: 0.05, ByCondition: true,
+			Typical: fit.Range{Low: 0.01, High: 0.5}, Bounds: fit.Range{Low: 1e-4, High: 50},
+			About: fit.Description{Label: "response rate in noise", Unit: "per s", Meaning: "How fast the subject responds while there is no signal."},
+		},
+		{
+			Name: "signal_rate", Scale: fit.Log, Value: 0.8, ByCondition: true,
+			Typical: fit.Range{Low: 0.1, High: 3}, Bounds: fit.Range{Low: 1e-4, High: 50},
+			About: fit.Description{Label: "response rate in signal", Unit: "per s", Meaning: "How fast the subject responds during the strongest signal."},
+		},
 		WeakestStrength(),
 	}
 }

@@ -90,18 +90,6 @@ func Has(rule Rule, name string) bool {
 	return fit.Model{Parameters: Parameters(rule)}.Index(name) >= 0
 }
 
-// parameter declares a parameter by its bounds (lowest, highest), its typical range (low, high) and its first start.
-func parameter(name string, scale fit.Scale, lowest, low, start, high, highest float64) fit.Parameter {
-	return fit.Parameter{
-		Name: name, Value: start, Scale: scale,
-		Bounds: fit.Range{Low: lowest, High: highest}, Typical: fit.Range{Low: low, High: high},
-	}
-}
-
-func held(p fit.Parameter) fit.Parameter   { p.Fixed = true; return p }
-func varied(p fit.Parameter) fit.Parameter { p.ByCondition = true; return p }
-func orZero(p fit.Parameter) fit.Parameter { p.ZeroAllowed = true; return p }
-
 // parameters returns those of a model that has its rule, task, clock and trials, under the design's constraints.
 func (d Design) parameters(m *Model) ([]fit.Parameter, error) {
 	var list []fit.Parameter

@@ -34,14 +34,29 @@ func (diffusion) Account() Account {
 
 func (diffusion) Parameters() []fit.Parameter {
 	return []fit.Parameter{
-		varied(parameter("bound", fit.Log, 0.1, 0.6, 1.5, 3, 10)).
-			Described("bound", "units of evidence", "The evidence at which the subject responds. In one second, noise has a standard deviation of 1 unit."),
-		parameter("noise_drift", fit.Linear, -5, -1, 0, 2, 10).
-			Described("drift in noise", "units per s", "How fast evidence rises towards the bound with no signal."),
-		parameter("signal_drift", fit.Log, 0.01, 0.4, 2, 8, 50).
-			Described("drift from the signal", "units per s", "What the strongest signal adds to that drift."),
-		orZero(parameter("leak", fit.Log, 0.01, 0.2, 1, 5, 10)).
-			Described("leak", "per s", "How fast evidence is forgotten: 1 over the time constant."),
+		{
+			Name: "bound", Scale: fit.Log, Value: 1.5, ByCondition: true,
+			Typical: fit.Range{Low: 0.6, High: 3}, Bounds: fit.Range{Low: 0.1, High: 10},
+			About: fit.Description{
+				Label: "bound", Unit: "units of evidence",
+				Meaning: "The evidence at which the subject responds. In one second, noise has a standard deviation of 1 unit.",
+			},
+		},
+		{
+			Name: "noise_drift", Scale: fit.Linear, Value: 0,
+			Typical: fit.Range{Low: -1, High: 2}, Bounds: fit.Range{Low: -5, High: 10},
+			About: fit.Description{Label: "drift in noise", Unit: "units per s", Meaning: "How fast evidence rises towards the bound with no signal."},
+		},
+		{
+			Name: "signal_drift", Scale: fit.Log, Value: 2,
+			Typical: fit.Range{Low: 0.4, High: 8}, Bounds: fit.Range{Low: 0.01, High: 50},
+			About: fit.Description{Label: "drift from the signal", Unit: "units per s", Meaning: "What the strongest signal adds to that drift."},
+		},
+		{
+			Name: "leak", Scale: fit.Log, Value: 1, ZeroAllowed: true,
+			Typical: fit.Range{Low: 0.2, High: 5}, Bounds: fit.Range{Low: 0.01, High: 10},
+			About: fit.Description{Label: "leak", Unit: "per s", Meaning: "How fast evidence is forgotten: 1 over the time constant."},
+		},
 		WeakestStrength(),
 	}
 }

@@ -69,25 +69,50 @@ type glmWeight struct {
 
 func glmWeights() []glmWeight {
 	slight := func(first fit.Parameter) glmWeight {
-		return glmWeight{first, parameter("", fit.Linear, -8, -1, 0, 1, 8), 1}
-	}
-	weight := func(name, label, meaning string, lowest, low, start, high, highest float64) fit.Parameter {
-		return parameter(name, fit.Linear, lowest, low, start, high, highest).Described(label, "log odds", meaning)
+		return glmWeight{first: first, shift: fit.Parameter{Typical: fit.Range{Low: -1, High: 1}, Bounds: fit.Range{Low: -8, High: 8}}, deviation: 1}
 	}
 	return []glmWeight{
 		{
-			varied(weight("bias", "bias", "The log odds of a response after 1 s of noise, per second.", -20, -6, -3, 0, 5)),
-			parameter("", fit.Linear, -20, -6, -3, 0, 0), 4,
+			first: fit.Parameter{
+				Name: "bias", Scale: fit.Linear, Value: -3, ByCondition: true,
+				Typical: fit.Range{Low: -6, High: 0}, Bounds: fit.Range{Low: -20, High: 5},
+				About: fit.Description{Label: "bias", Unit: "log odds", Meaning: "The log odds of a response after 1 s of noise, per second."},
+			},
+			shift: fit.Parameter{Value: -3, Typical: fit.Range{Low: -6, High: 0}, Bounds: fit.Range{Low: -20, High: 0}}, deviation: 4,
 		},
-		slight(weight("time", "weight of time", "The slope in the logarithm of time in the trial.", -10, -1, 0.3, 2, 15)),
-		slight(weight("time_squared", "curvature in time", "The weight of that logarithm's square.", -8, -1, 0, 0.5, 4)),
+		slight(fit.Parameter{
+			Name: "time", Scale: fit.Linear, Value: 0.3,
+			Typical: fit.Range{Low: -1, High: 2}, Bounds: fit.Range{Low: -10, High: 15},
+			About: fit.Description{Label: "weight of time", Unit: "log odds", Meaning: "The slope in the logarithm of time in the trial."},
+		}),
+		slight(fit.Parameter{
+			Name: "time_squared", Scale: fit.Linear, Value: 0,
+			Typical: fit.Range{Low: -1, High: 0.5}, Bounds: fit.Range{Low: -8, High: 4},
+			About: fit.Description{Label: "curvature in time", Unit: "log odds", Meaning: "The weight of that logarithm's square."},
+		}),
 		{
-			weight("signal", "weight of the signal", "What the strongest signal adds, 0.5 s after its onset.", -10, 0, 2.5, 6, 25),
-			parameter("", fit.Linear, -20, -4, 0, 2, 20), 4,
+			first: fit.Parameter{
+				Name: "signal", Scale: fit.Linear, Value: 2.5,
+				Typical: fit.Range{Low: 0, High: 6}, Bounds: fit.Range{Low: -10, High: 25},
+				About: fit.Description{Label: "weight of the signal", Unit: "log odds", Meaning: "What the strongest signal adds, 0.5 s after its onset."},
+			},
+			shift: fit.Parameter{Typical: fit.Range{Low: -4, High: 2}, Bounds: fit.Range{Low: -20, High: 20}}, deviation: 4,
 		},
-		slight(weight("age", "weight of the signal's age", "The slope in the logarithm of time since the onset.", -15, -2, 0.5, 3, 15)),
-		slight(weight("age_squared", "curvature in the signal's age", "The weight of that logarithm's square.", -15, -3, -0.5, 0.5, 4)),
-		slight(weight(strengthWeight, "weight of strength", "What is gained from a strength of 0 to the strongest signal.", -10, 0, 1, 4, 20)),
+		slight(fit.Parameter{
+			Name: "age", Scale: fit.Linear, Value: 0.5,
+			Typical: fit.Range{Low: -2, High: 3}, Bounds: fit.Range{Low: -15, High: 15},
+			About: fit.Description{Label: "weight of the signal's age", Unit: "log odds", Meaning: "The slope in the logarithm of time since the onset."},
+		}),
+		slight(fit.Parameter{
+			Name: "age_squared", Scale: fit.Linear, Value: -0.5,
+			Typical: fit.Range{Low: -3, High: 0.5}, Bounds: fit.Range{Low: -15, High: 4},
+			About: fit.Description{Label: "curvature in the signal's age", Unit: "log odds", Meaning: "The weight of that logarithm's square."},
+		}),
+		slight(fit.Parameter{
+			Name: strengthWeight, Scale: fit.Linear, Value: 1,
+			Typical: fit.Range{Low: 0, High: 4}, Bounds: fit.Range{Low: -10, High: 20},
+			About: fit.Description{Label: "weight of strength", Unit: "log odds", Meaning: "What is gained from a strength of 0 to the strongest signal."},
+		}),
 	}
 }
 
@@ -107,8 +132,14 @@ func (r GLMHMM) Parameters() (list []fit.Parameter) {
 				fmt.Sprintf("What state %d adds to the weight of state %d.", state, state-1)))
 		}
 		if state < r.states() {
-			list = append(list, parameter(shareName(state), fit.Logit, 0.001, 0.1, 0.5, 0.9, 0.999).
-				Described(fmt.Sprintf("share of state %d", state), "share of trials", "Its share of the trials that the states before it leave."))
+			list = append(list, fit.Parameter{
+				Name: shareName(state), Scale: fit.Logit, Value: 0.5,
+				Typical: fit.Range{Low: 0.1, High: 0.9}, Bounds: fit.Range{Low: 0.001, High: 0.999},
+				About: fit.Description{
+					Label: fmt.Sprintf("share of state %d", state), Unit: "share of trials",
+					Meaning: "Its share of the trials that the states before it leave.",
+				},
+			})
 		}
 	}
 	return list

@@ -27,22 +27,58 @@ func (heed) Account() Account {
 
 func (heed) Parameters() []fit.Parameter {
 	return []fit.Parameter{
-		varied(parameter("reward", fit.Log, 1, 100, 300, 2000, 1e5)).
-			Described("reward", "units of pay", "What a hit is worth to the subject. By default it is divided by the steps since the onset."),
-		orZero(parameter("false_alarm_cost", fit.Log, 0.1, 10, 50, 300, 1e5)).
-			Described("cost of a false alarm", "units of pay", "What a response with no signal costs the subject."),
-		held(orZero(parameter("attention_cost", fit.Log, 1e-3, 0.2, 1, 5, 1e3))).
-			Described("cost of attention", "units of pay", "What one step of attention, or look, costs the subject."),
-		held(orZero(parameter("switch_cost", fit.Log, 1e-3, 0.05, 0.2, 2, 1e3))).
-			Described("cost of switching", "units of pay", "What it costs the subject to change its level of attention."),
-		held(parameter("p_low", fit.Linear, 0.5, 0.5, 0.5, 0.65, 0.99)).
-			Described("accuracy at rest", "probability", "The chance that one step’s observation is right without attention. At 0.5 it tells nothing."),
-		parameter("p_high", fit.Logit, 0.505, 0.55, 0.72, 0.9, 0.99999).
-			Described("accuracy when attending", "probability", "The chance that one step’s observation is right with attention."),
-		parameter("temperature", fit.Log, 0.03, 0.1, 0.6, 5, 1000).
-			Described("choice noise", "units of pay", "How often a worse action is taken. Near 0 the subject always takes the best."),
-		held(parameter("mean_onset", fit.Log, 0.2, 2, 5, 20, 600)).
-			Described("expected wait", "s", "The mean wait for a signal that the subject believes in."),
+		{
+			Name: "reward", Scale: fit.Log, Value: 300, ByCondition: true,
+			Typical: fit.Range{Low: 100, High: 2000}, Bounds: fit.Range{Low: 1, High: 1e5},
+			About: fit.Description{
+				Label: "reward", Unit: "units of pay",
+				Meaning: "What a hit is worth to the subject. By default it is divided by the steps since the onset.",
+			},
+		},
+		{
+			Name: "false_alarm_cost", Scale: fit.Log, Value: 50, ZeroAllowed: true,
+			Typical: fit.Range{Low: 10, High: 300}, Bounds: fit.Range{Low: 0.1, High: 1e5},
+			About: fit.Description{Label: "cost of a false alarm", Unit: "units of pay", Meaning: "What a response with no signal costs the subject."},
+		},
+		{
+			Name: "attention_cost", Scale: fit.Log, Value: 1, Fixed: true, ZeroAllowed: true,
+			Typical: fit.Range{Low: 0.2, High: 5}, Bounds: fit.Range{Low: 1e-3, High: 1e3},
+			About: fit.Description{Label: "cost of attention", Unit: "units of pay", Meaning: "What one step of attention, or look, costs the subject."},
+		},
+		{
+			Name: "switch_cost", Scale: fit.Log, Value: 0.2, Fixed: true, ZeroAllowed: true,
+			Typical: fit.Range{Low: 0.05, High: 2}, Bounds: fit.Range{Low: 1e-3, High: 1e3},
+			About: fit.Description{Label: "cost of switching", Unit: "units of pay", Meaning: "What it costs the subject to change its level of attention."},
+		},
+		{
+			Name: "p_low", Scale: fit.Linear, Value: 0.5, Fixed: true,
+			Typical: fit.Range{Low: 0.5, High: 0.65}, Bounds: fit.Range{Low: 0.5, High: 0.99},
+			About: fit.Description{
+				Label: "accuracy at rest", Unit: "probability",
+				Meaning: "The chance that one step’s observation is right without attention. At 0.5 it tells nothing.",
+			},
+		},
+		{
+			Name: "p_high", Scale: fit.Logit, Value: 0.72,
+			Typical: fit.Range{Low: 0.55, High: 0.9}, Bounds: fit.Range{Low: 0.505, High: 0.99999},
+			About: fit.Description{
+				Label: "accuracy when attending", Unit: "probability",
+				Meaning: "The chance that one step’s observation is right with attention.",
+			},
+		},
+		{
+			Name: "temperature", Scale: fit.Log, Value: 0.6,
+			Typical: fit.Range{Low: 0.1, High: 5}, Bounds: fit.Range{Low: 0.03, High: 1000},
+			About: fit.Description{
+				Label: "choice noise", Unit: "units of pay",
+				Meaning: "How often a worse action is taken. Near 0 the subject always takes the best.",
+			},
+		},
+		{
+			Name: "mean_onset", Scale: fit.Log, Value: 5, Fixed: true,
+			Typical: fit.Range{Low: 2, High: 20}, Bounds: fit.Range{Low: 0.2, High: 600},
+			About: fit.Description{Label: "expected wait", Unit: "s", Meaning: "The mean wait for a signal that the subject believes in."},
+		},
 		WeakestStrength(),
 	}
 }

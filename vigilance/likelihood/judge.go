@@ -143,7 +143,7 @@ type yardstick struct{}
 func (yardstick) Name() string { return "yardstick" }
 
 func (yardstick) Parameters() []fit.Parameter {
-	return append(ConstantRates.Parameters(), parameter("fading", fit.Linear, 0, 0, 0.2, 3, 20))
+	return append(ConstantRates.Parameters(), fit.Parameter{Name: "fading", Value: 0.2, Typical: fit.Range{High: 3}, Bounds: fit.Range{High: 20}})
 }
 
 func (yardstick) Decider(task *vigilance.Model) Decider {

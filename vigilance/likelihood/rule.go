@@ -65,8 +65,11 @@ func RuleNamed(name string) Rule {
 // them as their values in the table do. A model has it only if the trials have several strengths, and its [Decider] finds
 // the result in [Table.Strengths].
 func WeakestStrength() fit.Parameter {
-	return parameter(weakestStrength, fit.Linear, 0, 0, 0.5, 1, 1).
-		Described("weakest signal", "share of d′", "How detectable the weakest signal is, as a share of the strongest.")
+	return fit.Parameter{
+		Name: weakestStrength, Scale: fit.Linear, Value: 0.5,
+		Typical: fit.Range{Low: 0, High: 1}, Bounds: fit.Range{Low: 0, High: 1},
+		About: fit.Description{Label: "weakest signal", Unit: "share of d′", Meaning: "How detectable the weakest signal is, as a share of the strongest."},
+	}
 }
 
 const weakestStrength = "weakest_strength"

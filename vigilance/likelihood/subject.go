@@ -25,26 +25,77 @@ const (
 
 func subjectParameters() []fit.Parameter {
 	return []fit.Parameter{
-		parameter(motorDelay, fit.Linear, 0, 0, 0.15, 0.5, 1.5).
-			Described("motor delay", "s", "The mean time from a decision to the response."),
-		parameter(delaySpread, fit.Linear, 0.02, 0.05, vigilance.UsualDelaySpread, 0.4, 0.5).
-			Described("spread of the delay", "share of its mean", "The standard deviation of that time from one response to the next."),
-		orZero(parameter(guessRate, fit.Log, 1e-5, 0.003, 0.02, 0.3, 10)).
-			Described("guess rate", "per s", "Responses that come at random, whatever the subject has observed."),
-		parameter(engagement, fit.Linear, 0.01, 0.3, 0.85, 1, 1).
-			Described("engagement", "share of trials", "How often the subject is doing the task. In the other trials it never responds."),
-		parameter(persistence, fit.Linear, 0, 0, 0.7, 0.95, 0.999).
-			Described("persistence of engagement", "correlation", "How alike neighbouring trials are in engagement. Near 1, breaks come in long runs."),
-		orZero(parameter(guessAfterHit, fit.Log, 1e-4, 0.01, 0.05, 1, 10)).
-			Described("further guesses after a hit", "per s", "What is added to the guess rate in a trial that follows a hit."),
-		parameter(noGoStrength, fit.Linear, 0, 0, 0.15, 0.8, 1).
-			Described("strength of a no-go stimulus", "share of the signal", "How often a no-go stimulus acts as the strongest signal does. At 0 it is noise."),
-		orZero(parameter(delayDrift, fit.Log, 0.005, 0.04, 0.15, 0.4, 0.5)).
-			Described("drift of the delay", "log time", "The standard deviation of the motor delay's logarithm between quick and slow runs of trials."),
-		parameter(driftSkew, fit.Linear, -2, -0.8, 0, 0.8, 2).
-			Described("skew of the drift", "skewness", "Above 0, a few runs of trials are much slower than the rest; below 0, much quicker."),
-		parameter(driftPersistence, fit.Logit, 0.8, 0.85, 0.97, 0.998, 0.999).
-			Described("persistence of the drift", "correlation", "How alike neighbouring trials are in their mean delay."),
+		{
+			Name: motorDelay, Scale: fit.Linear, Value: 0.15,
+			Typical: fit.Range{Low: 0, High: 0.5}, Bounds: fit.Range{Low: 0, High: 1.5},
+			About: fit.Description{Label: "motor delay", Unit: "s", Meaning: "The mean time from a decision to the response."},
+		},
+		{
+			Name: delaySpread, Scale: fit.Linear, Value: vigilance.UsualDelaySpread,
+			Typical: fit.Range{Low: 0.05, High: 0.4}, Bounds: fit.Range{Low: 0.02, High: 0.5},
+			About: fit.Description{
+				Label: "spread of the delay", Unit: "share of its mean",
+				Meaning: "The standard deviation of that time from one response to the next.",
+			},
+		},
+		{
+			Name: guessRate, Scale: fit.Log, Value: 0.02, ZeroAllowed: true,
+			Typical: fit.Range{Low: 0.003, High: 0.3}, Bounds: fit.Range{Low: 1e-5, High: 10},
+			About: fit.Description{Label: "guess rate", Unit: "per s", Meaning: "Responses that come at random, whatever the subject has observed."},
+		},
+		{
+			Name: engagement, Scale: fit.Linear, Value: 0.85,
+			Typical: fit.Range{Low: 0.3, High: 1}, Bounds: fit.Range{Low: 0.01, High: 1},
+			About: fit.Description{
+				Label: "engagement", Unit: "share of trials",
+				Meaning: "How often the subject is doing the task. In the other trials it never responds.",
+			},
+		},
+		{
+			Name: persistence, Scale: fit.Linear, Value: 0.7,
+			Typical: fit.Range{Low: 0, High: 0.95}, Bounds: fit.Range{Low: 0, High: 0.999},
+			About: fit.Description{
+				Label: "persistence of engagement", Unit: "correlation",
+				Meaning: "How alike neighbouring trials are in engagement. Near 1, breaks come in long runs.",
+			},
+		},
+		{
+			Name: guessAfterHit, Scale: fit.Log, Value: 0.05, ZeroAllowed: true,
+			Typical: fit.Range{Low: 0.01, High: 1}, Bounds: fit.Range{Low: 1e-4, High: 10},
+			About: fit.Description{
+				Label: "further guesses after a hit", Unit: "per s",
+				Meaning: "What is added to the guess rate in a trial that follows a hit.",
+			},
+		},
+		{
+			Name: noGoStrength, Scale: fit.Linear, Value: 0.15,
+			Typical: fit.Range{Low: 0, High: 0.8}, Bounds: fit.Range{Low: 0, High: 1},
+			About: fit.Description{
+				Label: "strength of a no-go stimulus", Unit: "share of the signal",
+				Meaning: "How often a no-go stimulus acts as the strongest signal does. At 0 it is noise.",
+			},
+		},
+		{
+			Name: delayDrift, Scale: fit.Log, Value: 0.15, ZeroAllowed: true,
+			Typical: fit.Range{Low: 0.04, High: 0.4}, Bounds: fit.Range{Low: 0.005, High: 0.5},
+			About: fit.Description{
+				Label: "drift of the delay", Unit: "log time",
+				Meaning: "The standard deviation of the motor delay's logarithm between quick and slow runs of trials.",
+			},
+		},
+		{
+			Name: driftSkew, Scale: fit.Linear, Value: 0,
+			Typical: fit.Range{Low: -0.8, High: 0.8}, Bounds: fit.Range{Low: -2, High: 2},
+			About: fit.Description{
+				Label: "skew of the drift", Unit: "skewness",
+				Meaning: "Above 0, a few runs of trials are much slower than the rest; below 0, much quicker.",
+			},
+		},
+		{
+			Name: driftPersistence, Scale: fit.Logit, Value: 0.97,
+			Typical: fit.Range{Low: 0.85, High: 0.998}, Bounds: fit.Range{Low: 0.8, High: 0.999},
+			About: fit.Description{Label: "persistence of the drift", Unit: "correlation", Meaning: "How alike neighbouring trials are in their mean delay."},
+		},
 	}
 }
 

@@ -28,12 +28,21 @@ func (timingOnly) Account() Account {
 
 func (timingOnly) Parameters() []fit.Parameter {
 	return []fit.Parameter{
-		varied(parameter("peak_rate", fit.Log, 1e-4, 0.05, 0.3, 2, 50)).
-			Described("peak response rate", "per s", "The highest rate of responding in a trial."),
-		parameter("peak_time", fit.Log, 0.05, 0.5, 3, 10, 600).
-			Described("time of the peak", "s", "When in the trial the subject is likeliest to respond."),
-		parameter("peak_width", fit.Log, 0.03, 0.3, 0.8, 2, 20).
-			Described("width of the peak", "log time", "How widely responses spread around that time."),
+		{
+			Name: "peak_rate", Scale: fit.Log, Value: 0.3, ByCondition: true,
+			Typical: fit.Range{Low: 0.05, High: 2}, Bounds: fit.Range{Low: 1e-4, High: 50},
+			About: fit.Description{Label: "peak response rate", Unit: "per s", Meaning: "The highest rate of responding in a trial."},
+		},
+		{
+			Name: "peak_time", Scale: fit.Log, Value: 3,
+			Typical: fit.Range{Low: 0.5, High: 10}, Bounds: fit.Range{Low: 0.05, High: 600},
+			About: fit.Description{Label: "time of the peak", Unit: "s", Meaning: "When in the trial the subject is likeliest to respond."},
+		},
+		{
+			Name: "peak_width", Scale: fit.Log, Value: 0.8,
+			Typical: fit.Range{Low: 0.3, High: 2}, Bounds: fit.Range{Low: 0.03, High: 20},
+			About: fit.Description{Label: "width of the peak", Unit: "log time", Meaning: "How widely responses spread around that time."},
+		},
 	}
 }
 
