@@ -310,8 +310,8 @@ func TestWhatIsWrittenReadsBack(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		text, x := rapid.StringMatching(`[-=@+a"][a-z,;"\n ]*z`).Draw(t, "text"), rapid.Float64().Draw(t, "x")
 		var file bytes.Buffer
-		out := New("t", "text", "x")
-		out.Add(text, x)
+		out := New("t")
+		out.Row().Cell("text", text).Cell("x", x)
 		if err := out.WriteCSV(&file); err != nil {
 			t.Fatal(err)
 		}

@@ -24,8 +24,8 @@ func NewSpool() (*Spool, error) {
 }
 
 // Table returns the rows as a table like that of [Stream].
-func (s *Spool) Table(name string, columns ...string) *Table {
-	return Stream(name, columns, func(w *Writer) error {
+func (s *Spool) Table(name string) *Table {
+	return Stream(name, func(w *Writer) error {
 		if err := s.Flush(); err != nil {
 			return err
 		}

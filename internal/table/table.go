@@ -6,6 +6,7 @@ import (
 	"io"
 	"math"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"text/tabwriter"
@@ -15,18 +16,52 @@ import (
 
 // A Table is a named set of rows, to be written as CSV or shown to a reader.
 type Table struct {
-	Name    string // the file's name, without ".csv"
-	Columns []string
-	rows    [][]any
-	stream  func(*Writer) error
+	Name   string // the file's name, without ".csv"
+	rows   []*Row
+	header []string // of a table that knows its columns without any row
+	stream func(*Writer) error
 }
 
-// New returns an empty table, to be filled by [Table.Add].
-func New(name string, columns ...string) *Table { return &Table{Name: name, Columns: columns} }
+// A Row is cells, each with the name of its column. All rows of a table name the same columns in the same order.
+type Row struct {
+	columns []string
+	cells   []any
+}
 
-// Add appends a row, a cell for each column. A cell is text, a number, a bool, a Duration (written in seconds), an
-// Estimate (written as the columns x, x_low and x_high), a Stringer or a pointer to one of these. NaN and nil are empty.
-func (t *Table) Add(cells ...any) { t.rows = append(t.rows, cells) }
+// New returns an empty table, to be filled by [Table.Row].
+func New(name string) *Table { return &Table{Name: name} }
+
+// Row appends a row that has no cells yet.
+func (t *Table) Row() *Row {
+	t.rows = append(t.rows, new(Row))
+	return t.rows[len(t.rows)-1]
+}
+
+// Cell appends text, a number, a bool, a Duration (written in seconds), an Estimate (written as the columns x, x_low
+// and x_high), a Stringer or a pointer to one of these. NaN and nil are empty.
+func (r *Row) Cell(column string, value any) *Row {
+	r.columns, r.cells = append(r.columns, column), append(r.cells, value)
+	return r
+}
+
+// CellIf is [Row.Cell] for a column that only some tables have.
+func (r *Row) CellIf(has bool, column string, value any) *Row {
+	if has {
+		r.Cell(column, value)
+	}
+	return r
+}
+
+// Columns returns the names of the columns. A streamed table has none until it is written.
+func (t *Table) Columns() []string {
+	if len(t.rows) > 0 {
+		return t.rows[0].columns
+	}
+	return t.header
+}
+
+// Blank reports whether the table has nothing to write, not even a header.
+func (t *Table) Blank() bool { return t.stream == nil && t.Columns() == nil }
 
 // Of returns a table with a row for each struct and a column for each field that has a json tag, so that one type
 // gives a command both its JSON and its CSV.
@@ -35,7 +70,7 @@ func Of[T any](name string, rows []T) *Table {
 	var fields [][]int
 	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
 		if column, _, _ := strings.Cut(field.Tag.Get("json"), ","); column != "" && column != "-" {
-			t.Columns = append(t.Columns, column)
+			t.header = append(t.header, column)
 			fields = append(fields, field.Index)
 		}
 	}
@@ -44,62 +79,58 @@ func Of[T any](name string, rows []T) *Table {
 		for i, field := range fields {
 			cells[i] = value.FieldByIndex(field).Interface()
 		}
-		t.Add(cells...)
+		t.rows = append(t.rows, &Row{t.header, cells})
 	}
 	return t
 }
 
-// Stream returns a table too large to hold, whose rows are made while it is written. Its columns are given as they
-// appear in the file, x_low and x_high included.
-func Stream(name string, columns []string, rows func(*Writer) error) *Table {
-	return &Table{Name: name, Columns: columns, stream: rows}
-}
+// Stream returns a table too large to hold, whose rows are made while it is written.
+func Stream(name string, rows func(*Writer) error) *Table { return &Table{Name: name, stream: rows} }
 
 // WriteCSV writes the header and every row.
 func (t *Table) WriteCSV(out io.Writer) error {
-	sampled := make([]bool, len(t.Columns))
+	w, write := NewWriter(out), t.stream
+	if write == nil {
+		write = t.writeRows
+	}
+	if err := write(w); err != nil {
+		return err
+	}
+	return w.Flush()
+}
+
+func (t *Table) writeRows(w *Writer) error {
+	sampled := make([]bool, len(t.Columns()))
 	for i, row := range t.rows {
-		if len(row) != len(t.Columns) {
-			return fmt.Errorf("table %s: row %d has %d cells for %d columns", t.Name, i+1, len(row), len(t.Columns))
+		if !slices.Equal(row.columns, t.Columns()) {
+			return fmt.Errorf("table %s: row %d has the columns %q, and the first %q", t.Name, i+1, row.columns, t.Columns())
 		}
-		for j, cell := range row {
+		for j, cell := range row.cells {
 			if _, ok := plain(cell).(estimate.Estimate); ok {
 				sampled[j] = true
 			}
 		}
 	}
-	w := NewWriter(out)
-	for j, column := range t.Columns {
-		w.Text(column)
-		if sampled[j] {
-			w.Text(column + "_low")
-			w.Text(column + "_high")
-		}
+	if len(t.rows) == 0 {
+		w.writeHeader(t.header)
 	}
-	w.End()
 	for _, row := range t.rows {
-		for j, cell := range row {
-			w.Cell(cell)
+		for j, cell := range row.cells {
+			w.Cell(row.columns[j], cell)
 			if _, ok := plain(cell).(estimate.Estimate); sampled[j] && !ok {
-				w.Empty()
-				w.Empty()
+				w.interval(row.columns[j], estimate.None())
 			}
 		}
 		w.End()
 	}
-	if t.stream != nil {
-		if err := t.stream(w); err != nil {
-			return err
-		}
-	}
-	return w.Flush()
+	return nil
 }
 
 // Readable returns the rows as [Format] shows them. A streamed table has none.
 func (t *Table) Readable() [][]string {
 	rows := make([][]string, len(t.rows))
 	for i, row := range t.rows {
-		for _, cell := range row {
+		for _, cell := range row.cells {
 			rows[i] = append(rows[i], Format(cell))
 		}
 	}
@@ -110,7 +141,7 @@ func (t *Table) Readable() [][]string {
 func (t *Table) String() string {
 	var text strings.Builder
 	w := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
-	for _, row := range append([][]string{t.Columns}, t.Readable()...) {
+	for _, row := range append([][]string{t.Columns()}, t.Readable()...) {
 		fmt.Fprintln(w, strings.Join(row, "\t"))
 	}
 	_ = w.Flush() // a Builder never fails

@@ -40,12 +40,31 @@ func ExampleOf() {
 func TestStreamedRowsDoNotAllocate(t *testing.T) {
 	w := table.NewWriter(io.Discard)
 	if n := testing.AllocsPerRun(1000, func() {
-		w.Text("false_alarm")
-		w.Int(123456)
-		w.Float(math.Pi)
-		w.Bool(true)
+		w.Text("outcome", "false_alarm")
+		w.Int("trial", 123456)
+		w.Float("onset", math.Pi)
+		w.Bool("cut", true)
 		w.End()
 	}); n != 0 {
 		t.Errorf("a row allocates %g times", n)
+	}
+}
+
+func TestRowsThatDisagreeOnTheirColumnsAreAnError(t *testing.T) {
+	swapped := table.New("swapped")
+	swapped.Row().Cell("hits", 1).Cell("misses", 2)
+	swapped.Row().Cell("misses", 2).Cell("hits", 1)
+	short := table.Stream("short", func(w *table.Writer) error {
+		w.Int("hits", 1)
+		w.Int("misses", 2)
+		w.End()
+		w.Int("hits", 1)
+		w.End()
+		return nil
+	})
+	for _, broken := range []*table.Table{swapped, short} {
+		if broken.WriteCSV(io.Discard) == nil {
+			t.Errorf("the table %s was written", broken.Name)
+		}
 	}
 }

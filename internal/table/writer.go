@@ -2,6 +2,7 @@ package table
 
 import (
 	"bufio"
+	"cmp"
 	"fmt"
 	"io"
 	"math"
@@ -13,18 +14,33 @@ import (
 	"github.com/heed-models/heed/estimate"
 )
 
-// A Writer writes CSV a cell at a time, without allocating. The first error is kept for [Writer.Flush].
+// A Writer writes CSV a cell at a time, without allocating. Each cell names its column, and the names in the first row
+// make the header. The first error is kept for [Writer.Flush].
 type Writer struct {
-	out   *bufio.Writer
-	row   []byte
-	cells int
+	out     *bufio.Writer
+	header  []string
+	started bool // the header is written
+	row     []byte
+	cells   int
+	err     error
 }
 
 // NewWriter returns a Writer that buffers its output.
 func NewWriter(out io.Writer) *Writer { return &Writer{out: bufio.NewWriterSize(out, 32<<10)} }
 
+// Header returns the columns that the first row has named so far, and nil once that row has ended and names no longer count.
+func (w *Writer) Header() []string {
+	if w.started {
+		return nil
+	}
+	return w.header
+}
+
 // Empty writes a cell with no value.
-func (w *Writer) Empty() {
+func (w *Writer) Empty(column string) {
+	if !w.started {
+		w.header = append(w.header, column)
+	}
 	if w.cells > 0 {
 		w.row = append(w.row, ',')
 	}
@@ -32,8 +48,12 @@ func (w *Writer) Empty() {
 }
 
 // Text writes a cell that stays text in a spreadsheet: what would be run as a formula gets a leading apostrophe.
-func (w *Writer) Text(s string) {
-	w.Empty()
+func (w *Writer) Text(column, s string) {
+	w.Empty(column)
+	w.row = append(w.row, escape(s)...)
+}
+
+func escape(s string) string {
 	if isFormula(s) {
 		s = "'" + s
 	}
@@ -41,7 +61,7 @@ func (w *Writer) Text(s string) {
 	if strings.ContainsAny(s, ",;\t\"\r\n") {
 		s = `"` + strings.ReplaceAll(s, `"`, `""`) + `"`
 	}
-	w.row = append(w.row, s...)
+	return s
 }
 
 func isFormula(s string) bool {
@@ -54,25 +74,25 @@ func isFormula(s string) bool {
 }
 
 // Int writes a whole number.
-func (w *Writer) Int(n int) {
-	w.Empty()
+func (w *Writer) Int(column string, n int) {
+	w.Empty(column)
 	w.row = strconv.AppendInt(w.row, int64(n), 10)
 }
 
 // Bool writes true or false.
-func (w *Writer) Bool(b bool) {
-	w.Empty()
+func (w *Writer) Bool(column string, b bool) {
+	w.Empty(column)
 	w.row = strconv.AppendBool(w.row, b)
 }
 
 // Float writes the fewest digits that read back as x, or nothing if x is not finite.
-func (w *Writer) Float(x float64) { w.float(x, 64) }
+func (w *Writer) Float(column string, x float64) { w.float(column, x, 64) }
 
 // Float32 is [Writer.Float] for single precision.
-func (w *Writer) Float32(x float32) { w.float(float64(x), 32) }
+func (w *Writer) Float32(column string, x float32) { w.float(column, float64(x), 32) }
 
-func (w *Writer) float(x float64, bits int) {
-	w.Empty()
+func (w *Writer) float(column string, x float64, bits int) {
+	w.Empty(column)
 	switch size := math.Abs(x); {
 	case math.IsNaN(x) || math.IsInf(x, 0):
 	case size == 0:
@@ -84,26 +104,25 @@ func (w *Writer) float(x float64, bits int) {
 	}
 }
 
-// Estimate writes three cells: the mean and the ends of its interval.
-func (w *Writer) Estimate(e estimate.Estimate) {
-	w.Float(e.Mean)
-	w.Float(e.Low)
-	w.Float(e.High)
+func (w *Writer) interval(column string, e estimate.Estimate) {
+	w.Float(column+"_low", e.Low)
+	w.Float(column+"_high", e.High)
 }
 
-// Cell writes any value that [Table.Add] takes.
-func (w *Writer) Cell(cell any) {
+// Cell writes any value that [Row.Cell] takes.
+func (w *Writer) Cell(column string, cell any) {
 	switch v := plain(cell).(type) {
 	case nil:
-		w.Empty()
+		w.Empty(column)
 	case float32:
-		w.Float32(v)
+		w.Float32(column, v)
 	case float64:
-		w.Float(v)
+		w.Float(column, v)
 	case estimate.Estimate:
-		w.Estimate(v)
+		w.Float(column, v.Mean)
+		w.interval(column, v)
 	default:
-		w.Text(fmt.Sprint(v))
+		w.Text(column, fmt.Sprint(v))
 	}
 }
 
@@ -126,12 +145,27 @@ func plain(cell any) any {
 	return cell
 }
 
+func (w *Writer) writeHeader(columns []string) {
+	names := make([]string, len(columns))
+	for i, column := range columns {
+		names[i] = escape(column)
+	}
+	_, _ = w.out.WriteString(strings.Join(names, ",") + "\n") // bufio keeps the error
+	w.started = true
+}
+
 // End ends a row.
 func (w *Writer) End() {
+	if !w.started {
+		w.writeHeader(w.header)
+	}
+	if w.cells != len(w.header) && w.err == nil {
+		w.err = fmt.Errorf("a row has %d cells for the columns %q", w.cells, w.header)
+	}
 	w.row = append(w.row, '\n')
 	_, _ = w.out.Write(w.row) // bufio keeps the error
 	w.row, w.cells = w.row[:0], 0
 }
 
 // Flush writes what is buffered and returns the first error met.
-func (w *Writer) Flush() error { return w.out.Flush() }
+func (w *Writer) Flush() error { return cmp.Or(w.out.Flush(), w.err) }

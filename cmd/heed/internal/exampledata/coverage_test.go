@@ -92,18 +92,17 @@ func TestCoverage(t *testing.T) {
 			}
 		}
 	}
-	results := table.New("", "statistic", designs[0].name, designs[1].name, designs[2].name)
+	results := table.New("")
 	for s, name := range statistics {
-		row := []any{name}
+		row := results.Row().Cell("statistic", name)
 		for d, design := range designs {
 			coverage := covered[d*len(statistics)+s]
 			percent := coverage.Estimate().Mean
-			row = append(row, fmt.Sprintf("%.1f%%", percent))
+			row.Cell(design.name, fmt.Sprintf("%.1f%%", percent))
 			if e := estimate.Proportion(percent/100, float64(coverage.Count())); e.High < 0.92 || e.Low > 0.98 {
 				t.Errorf("the interval of %s covers %.1f%% of the time in %s, want 92-98%%", name, percent, design.name)
 			}
 		}
-		results.Add(row...)
 	}
 	t.Log("\n", results)
 }

@@ -108,8 +108,7 @@ func (c Cohort) run(mouse Mouse, task *vigilance.Model, rng *rand.Rand) ([]lab.T
 // pupil and running speed wander by themselves, and say nothing about the behaviour. Labels are the drug and the genotype, or none.
 func writeSession(w io.Writer, trials []lab.Trial, labels []any, rng *rand.Rand) error {
 	codes := []vigilance.Outcome{vigilance.Hit, vigilance.Miss, vigilance.FalseAlarm, vigilance.CorrectRejection}
-	t := table.New("", "Trial", "Reward_uL", "Noise_ms", "Lick_ms", "Result", "Pupil", "Speed")
-	t.Columns = append(t.Columns, []string{"Drug", "Genotype"}[:len(labels)]...)
+	t := table.New("")
 	drift := 0.0
 	for i, trial := range trials {
 		noise, lick := math.Round(1000*trial.Noise), -1.0
@@ -120,8 +119,11 @@ func writeSession(w io.Writer, trials []lab.Trial, labels []any, rng *rand.Rand)
 			noise = lick + float64(10+rng.IntN(10))
 		}
 		drift = 0.9*drift + 0.03*rng.NormFloat64()
-		t.Add(append([]any{i + 1, trial.Condition, int(noise), int(lick), slices.Index(codes, trial.Outcome),
-			math.Round(1000*(0.45+drift)) / 1000, math.Round(max(0, 40*rng.NormFloat64())) / 10}, labels...)...)
+		row := t.Row().Cell("Trial", i+1).Cell("Reward_uL", trial.Condition).Cell("Noise_ms", int(noise)).Cell("Lick_ms", int(lick)).
+			Cell("Result", slices.Index(codes, trial.Outcome)).Cell("Pupil", math.Round(1000*(0.45+drift))/1000).Cell("Speed", math.Round(max(0, 40*rng.NormFloat64()))/10)
+		for k, label := range labels {
+			row.Cell([]string{"Drug", "Genotype"}[k], label)
+		}
 	}
 	return t.WriteCSV(w)
 }

@@ -22,23 +22,18 @@ func blank() value {
 
 // Table returns every number that the figure draws, a row for each value. Panels and their marks count from 1.
 func (f Figure) Table() *table.Table {
-	columns := strings.Fields("panel letter title mark series x_axis x_name x x_low x_high y_axis y_name y y_low y_high z note")
-	return table.Stream("", columns, func(w *table.Writer) error {
-		for i, p := range f.Panels {
-			for m, mark := range p.Marks {
-				for _, v := range mark.values() {
-					for _, cell := range []any{
-						i + 1, strings.TrimSpace(f.letter(i)), p.Title, m + 1, mark.key().label,
-						p.X.Label, p.X.nameAt(v.X), v.X, v.XLow, v.XHigh, p.Y.Label, p.Y.nameAt(v.Y), v.Y, v.YLow, v.YHigh, v.Z, v.Note,
-					} {
-						w.Cell(cell)
-					}
-					w.End()
-				}
+	t := table.New("")
+	for i, p := range f.Panels {
+		for m, mark := range p.Marks {
+			for _, v := range mark.values() {
+				t.Row().Cell("panel", i+1).Cell("letter", strings.TrimSpace(f.letter(i))).Cell("title", p.Title).Cell("mark", m+1).Cell("series", mark.key().label).
+					Cell("x_axis", p.X.Label).Cell("x_name", p.X.nameAt(v.X)).Cell("x", v.X).Cell("x_low", v.XLow).Cell("x_high", v.XHigh).
+					Cell("y_axis", p.Y.Label).Cell("y_name", p.Y.nameAt(v.Y)).Cell("y", v.Y).Cell("y_low", v.YLow).Cell("y_high", v.YHigh).
+					Cell("z", v.Z).Cell("note", v.Note)
 			}
 		}
-		return nil
-	})
+	}
+	return t
 }
 
 // nameAt returns the name of the category at a place, if the axis has one there.

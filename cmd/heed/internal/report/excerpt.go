@@ -76,8 +76,8 @@ func (c column) width() int {
 
 func shown(t *table.Table) excerpt {
 	rows := t.Readable()
-	columns := make([]column, len(t.Columns))
-	for j, name := range t.Columns {
+	columns := make([]column, len(t.Columns()))
+	for j, name := range t.Columns() {
 		columns[j].Name = Words(name)
 		for _, row := range rows[:min(len(rows), shownRows)] {
 			columns[j].Cells = append(columns[j].Cells, newCell(columns[j].Name, row[j]))

@@ -176,7 +176,7 @@ func (r Report) files(ctx context.Context, run Run) (map[string]func(io.Writer) 
 		}
 	}
 	for i, t := range tables {
-		if t.Name == "" {
+		if t.Name == "" || t.Blank() {
 			continue
 		}
 		if slices.ContainsFunc(tables[:i], func(u *table.Table) bool { return u.Name == t.Name && u != t }) {

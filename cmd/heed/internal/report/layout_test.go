@@ -20,13 +20,13 @@ import (
 // crowded returns a report with a table of 16 columns, and five panels in a row, for conditions with long names.
 func crowded() Report {
 	names := []string{"muscimol_large_reward", strings.Repeat("m", 35), "saline, small reward, second cohort"}
-	wide := table.New("wide", "subject", "condition")
-	for i := range 14 {
-		wide.Columns = append(wide.Columns, fmt.Sprint("false_alarm_rate_", i))
-	}
+	wide := table.New("wide")
 	panel := figure.Panel{Legend: "Condition", X: figure.Axis{Label: "Condition", Names: names}, Y: figure.Axis{Label: "Hits (share of trials)"}}
 	for i, name := range names {
-		wide.Add(append([]any{"mouse_12", name}, slices.Repeat([]any{estimate.Normal(-0.01234, 0.001)}, 14)...)...)
+		row := wide.Row().Cell("subject", "mouse_12").Cell("condition", name)
+		for j := range 14 {
+			row.Cell(fmt.Sprint("false_alarm_rate_", j), estimate.Normal(-0.01234, 0.001))
+		}
 		panel.Add(figure.Points{Data: figure.XY([]float64{float64(i)}, []float64{0.5}), Label: name})
 	}
 	plot := figure.Figure{Panels: slices.Repeat([]figure.Panel{panel}, 5), Columns: 5, Width: 152, Height: 180}

@@ -20,8 +20,8 @@ import (
 
 // about returns a report with a figure and a table of the given name, and the same text in every place that takes any.
 func about(name, text string) Report {
-	numbers := table.New(name, text)
-	numbers.Add(text)
+	numbers := table.New(name)
+	numbers.Row().Cell(text, text)
 	section := Section{Title: text, Methods: "One method.", Citations: []Citation{Griffith}, Blocks: []Block{
 		Text(text), Note(text), List{text}, Table{numbers, text}, Data{numbers, text},
 		Figure{Name: name, Caption: text, Plot: figure.New(figure.Panel{Title: text}), Tables: []*table.Table{numbers}},
@@ -72,7 +72,7 @@ func TestAFailureChangesNothing(t *testing.T) {
 	stopped, stop := context.WithCancel(t.Context())
 	stop()
 	broken := about("new", "x")
-	broken.Sections[1].Add(Data{Table: table.Stream("long", nil, func(*table.Writer) error { return io.ErrShortWrite })})
+	broken.Sections[1].Add(Data{Table: table.Stream("long", func(*table.Writer) error { return io.ErrShortWrite })})
 	reading := Run{Inputs: map[string]string{filepath.Join(dir, "tables/old.csv"): ""}}
 	for name, failed := range map[string]bool{
 		"a user's file in the way": input.IsError(about("mine", "x").Write(t.Context(), dir, Run{})),

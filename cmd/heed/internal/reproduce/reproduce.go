@@ -62,13 +62,14 @@ func Claims(reproductions []Reproduction) []Claim {
 }
 
 func tally(reproductions []Reproduction) *table.Table {
-	counts := table.New("", "paper", "claims", "hold", "fail", "undecided")
+	counts := table.New("")
 	for _, t := range reproductions {
 		n := map[string]int{}
 		for _, c := range t.Claims {
 			n[c.Verdict().Word()]++
 		}
-		counts.Add(t.Paper, len(t.Claims), n["holds"], n["fails"], n["undecided"])
+		counts.Row().Cell("paper", t.Paper).Cell("claims", len(t.Claims)).Cell("hold", n["holds"]).Cell("fail", n["fails"]).
+			Cell("undecided", n["undecided"])
 	}
 	return counts
 }

@@ -123,7 +123,7 @@ func (s *schema) add(r row, repeated bool) {
 // tables returns results.csv, with a row a run, and a table for each list that is too long to stand in it.
 func (m *Merged) tables() []*table.Table {
 	short := slices.DeleteFunc(slices.Clone(m.schemas), func(s *schema) bool { return s.long })
-	tables := []*table.Table{m.table("results", short, []string{"warnings", "error"}, func(w *table.Writer, run int, r record) {
+	tables := []*table.Table{m.table("results", func(w *table.Writer, run int, r record) {
 		m.writeSettings(w, run)
 		for _, s := range short {
 			var only row
@@ -132,8 +132,8 @@ func (m *Merged) tables() []*table.Table {
 			}
 			s.write(w, only)
 		}
-		w.Text(strings.Join(r.Warnings, "; "))
-		w.Text(r.Error)
+		w.Text("warnings", strings.Join(r.Warnings, "; "))
+		w.Text("error", r.Error)
 		w.End()
 	})}
 	for _, s := range m.schemas {
@@ -142,7 +142,7 @@ func (m *Merged) tables() []*table.Table {
 			name = "own_effects"
 		}
 		if s.long {
-			tables = append(tables, m.table(name, []*schema{s}, nil, func(w *table.Writer, run int, r record) {
+			tables = append(tables, m.table(name, func(w *table.Writer, run int, r record) {
 				for _, row := range r.Rows {
 					if row.List == s.list {
 						m.writeSettings(w, run)
@@ -156,20 +156,8 @@ func (m *Merged) tables() []*table.Table {
 	return tables
 }
 
-func (m *Merged) table(name string, schemas []*schema, last []string, write func(*table.Writer, int, record)) *table.Table {
-	columns := []string{"run"}
-	for _, f := range m.sweep.Vary {
-		columns = append(columns, strings.ReplaceAll(f.Name, "-", "_"))
-	}
-	for _, s := range schemas {
-		for _, column := range s.columns {
-			for slices.Contains(columns, column) || slices.Contains(last, column) {
-				column = "result_" + column
-			}
-			columns = append(columns, column)
-		}
-	}
-	return table.Stream(name, append(columns, last...), func(w *table.Writer) error {
+func (m *Merged) table(name string, write func(*table.Writer, int, record)) *table.Table {
+	return table.Stream(name, func(w *table.Writer) error {
 		for run := range m.Runs {
 			write(w, run, m.sweep.load(run))
 		}
@@ -178,19 +166,25 @@ func (m *Merged) table(name string, schemas []*schema, last []string, write func
 }
 
 func (m *Merged) writeSettings(w *table.Writer, run int) {
-	w.Int(run + 1)
+	w.Int("run", run+1)
 	for i, level := range m.sweep.levels(run) {
 		f := m.sweep.Vary[i]
+		column := strings.ReplaceAll(f.Name, "-", "_")
 		if seconds, isTime := quantity(f.Levels[level].Text); isTime {
-			w.Float(seconds)
+			w.Float(column, seconds)
 		} else {
-			w.Text(f.Levels[level].Text)
+			w.Text(column, f.Levels[level].Text)
 		}
 	}
 }
 
+// write gives a prefix to a column whose name is taken.
 func (s *schema) write(w *table.Writer, r row) {
 	for _, column := range s.columns {
-		w.Text(r.get(column))
+		name := column
+		for slices.Contains(w.Header(), name) || name == "warnings" || name == "error" {
+			name = "result_" + name
+		}
+		w.Text(name, r.get(column))
 	}
 }

@@ -72,11 +72,11 @@ func (all Results) Levels() (rows []Level) {
 
 // Individuals returns the table of each subject's partly pooled values.
 func (all Results) Individuals(name string) *table.Table {
-	t := table.New(name, "subject", "name", "level", "value")
+	t := table.New(name)
 	for _, r := range all {
 		for _, l := range r.Levels {
 			for _, s := range l.Subjects {
-				t.Add(s.Subject, r.Formula.Name, report.Optional(l.Label), s.Value)
+				t.Row().Cell("subject", s.Subject).Cell("name", r.Formula.Name).Cell("level", report.Optional(l.Label)).Cell("value", s.Value)
 			}
 		}
 	}
@@ -84,10 +84,12 @@ func (all Results) Individuals(name string) *table.Table {
 }
 
 func (all Results) table() *table.Table {
-	t := table.New("", "effect on", "term", "scale", "estimate [95% interval]", "p")
+	t := table.New("")
 	for _, r := range all {
 		for _, e := range r.Effects {
-			t.Add(r.Formula.Name, e.Term, r.Scale, estimate.Estimate{Mean: e.Estimate, Low: e.Low, High: e.High}, strings.TrimPrefix(pValue(e.P), "= "))
+			t.Row().Cell("effect on", r.Formula.Name).Cell("term", e.Term).Cell("scale", r.Scale).
+				Cell("estimate [95% interval]", estimate.Estimate{Mean: e.Estimate, Low: e.Low, High: e.High}).
+				Cell("p", strings.TrimPrefix(pValue(e.P), "= "))
 		}
 	}
 	return t

@@ -53,7 +53,7 @@ func (f Fits) Verdict() string {
 
 // Ranking returns the standings as a short table for a reader.
 func (f Fits) Ranking() *table.Table {
-	t := table.New("", "model", "held-out bits per "+f.Observation, f.leadLabel()+" in log-likelihood", "AIC", "BIC", "best for")
+	t := table.New("")
 	for _, s := range f.Standings() {
 		var bits, bestFor any // both rest on held-out scores
 		if !math.IsNaN(float64(s.Bits)) {
@@ -62,7 +62,8 @@ func (f Fits) Ranking() *table.Table {
 		if bits != nil && len(f.Cohort[0].Models) > 1 {
 			bestFor = fmt.Sprintf("%d of %d", s.BestFor, len(f.Cohort))
 		}
-		t.Add(s.Name, bits, s.Lead, s.AIC, s.BIC, bestFor)
+		t.Row().Cell("model", s.Name).Cell("held-out bits per "+f.Observation, bits).Cell(f.leadLabel()+" in log-likelihood", s.Lead).
+			Cell("AIC", s.AIC).Cell("BIC", s.BIC).Cell("best for", bestFor)
 	}
 	return t
 }
@@ -114,19 +115,17 @@ func (f Fits) leadLabel() string {
 }
 
 func (f Fits) bitsBySubject() *table.Table {
-	t := table.New("", "subject", f.Observation+"s", "best model")
-	for _, r := range f.Cohort[0].Models {
-		t.Columns = append(t.Columns, r.Model)
-	}
+	t := table.New("")
 	for _, s := range f.Cohort {
-		row := append([]any{s.Subject, s.Models[0].Observations}, make([]any, 1+len(s.Models))...)
-		if best := fit.Compare(s.Models).Best; best >= 0 {
-			row[2] = s.Models[best].Model
-			for m, r := range s.Models {
-				row[3+m] = fmt.Sprintf("%.3f", r.Bits())
-			}
+		var best any
+		bits := make([]any, len(s.Models))
+		if m := fit.Compare(s.Models).Best; m >= 0 {
+			best, bits = s.Models[m].Model, figure.Map(s.Models, func(r fit.Result) any { return fmt.Sprintf("%.3f", r.Bits()) })
 		}
-		t.Add(row...)
+		row := t.Row().Cell("subject", s.Subject).Cell(f.Observation+"s", s.Models[0].Observations).Cell("best model", best)
+		for m, r := range s.Models {
+			row.Cell(r.Model, bits[m])
+		}
 	}
 	return t
 }

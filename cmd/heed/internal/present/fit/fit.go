@@ -135,13 +135,7 @@ func (f Fits) Estimates() *table.Table { return f.estimates(named) }
 
 func (f Fits) estimates(name naming) *table.Table {
 	t := table.New("")
-	add := func(parameter, condition string, rest ...any) {
-		_, cells := name(parameter, condition)
-		t.Add(append(cells, rest...)...)
-	}
-	t.Columns, _ = name("", "")
 	if len(f.Cohort) > 1 {
-		t.Columns = append(t.Columns, "typical subject", "pooled on the scale", "median of own estimates", "on a bound or unidentified")
 		for _, s := range f.Cohort.Across(f.Pooled) {
 			var typical, flagged any = s.Mean, nil
 			if s.Flagged > 0 || !math.IsNaN(s.Median) { // subjects have no estimates of their own at the levels of a formula
@@ -150,11 +144,11 @@ func (f Fits) estimates(name naming) *table.Table {
 			if !s.Mean.Exists() {
 				typical = "not identified"
 			}
-			add(s.Name, s.Condition, typical, s.Scale, s.Median, flagged)
+			name(t, s.Name, s.Condition).Cell("typical subject", typical).Cell("pooled on the scale", s.Scale).
+				Cell("median of own estimates", s.Median).Cell("on a bound or unidentified", flagged)
 		}
 		return t
 	}
-	t.Columns = append(t.Columns, "estimate", "low", "high", "note")
 	for _, e := range f.Cohort[0].Models[0].Estimates {
 		note := ""
 		switch {
@@ -167,7 +161,7 @@ func (f Fits) estimates(name naming) *table.Table {
 		case e.OnBound:
 			note = "on a bound"
 		}
-		add(e.Name, e.Condition, e.Point(), e.Low, e.High, note)
+		name(t, e.Name, e.Condition).Cell("estimate", e.Point()).Cell("low", e.Low).Cell("high", e.High).Cell("note", note)
 	}
 	return t
 }

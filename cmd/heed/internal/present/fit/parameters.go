@@ -72,20 +72,18 @@ func (f Fits) bySubject() *table.Table {
 			}
 		}
 	}
-	t := table.New("", append([]string{"subject"}, figure.Map(columns, func(e fit.Estimate) string { return label(Label(e), e.Condition) })...)...)
+	t := table.New("")
 	for _, s := range f.Cohort {
-		row := []any{s.Subject}
+		row := t.Row().Cell("subject", s.Subject)
 		for _, column := range columns {
-			switch e, found := s.Models[0].Estimate(column.Name, column.Condition); {
-			case !found:
-				row = append(row, nil)
-			case e.Unidentified:
-				row = append(row, "not identified")
-			default:
-				row = append(row, interval(e))
+			var value any
+			if e, found := s.Models[0].Estimate(column.Name, column.Condition); found && e.Unidentified {
+				value = "not identified"
+			} else if found {
+				value = interval(e)
 			}
+			row.Cell(label(Label(column), column.Condition), value)
 		}
-		t.Add(row...)
 	}
 	return t
 }

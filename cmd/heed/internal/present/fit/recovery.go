@@ -72,11 +72,10 @@ func (o StudyOutput) table(name naming) *table.Table {
 		}
 		return fmt.Sprintf("%.0f%%", 100*share)
 	}
-	columns, _ := name("", "")
-	t := table.New("", append(columns, "truth", "bias", "median error", "of truth", "coverage", "unidentified")...)
+	t := table.New("")
 	for _, p := range o.Parameters {
-		_, cells := name(p.Name, *cmp.Or(p.Condition, new("")))
-		t.Add(append(cells, p.Truth, p.Bias, p.MedianError, percent(float64(p.RelativeError)), percent(p.Coverage.Mean), fmt.Sprintf("%d of %d", p.Unidentified, o.Sets))...)
+		name(t, p.Name, *cmp.Or(p.Condition, new(""))).Cell("truth", p.Truth).Cell("bias", p.Bias).Cell("median error", p.MedianError).
+			Cell("of truth", percent(float64(p.RelativeError))).Cell("coverage", percent(p.Coverage.Mean)).Cell("unidentified", fmt.Sprintf("%d of %d", p.Unidentified, o.Sets))
 	}
 	return t
 }
@@ -111,17 +110,19 @@ func (s Study) Section() report.Section {
 	for _, line := range out.findings() {
 		section.Add(report.Text(line))
 	}
-	estimates := table.New("recovery_estimates", "set", "condition", "name", "truth", "estimate", "low", "high", "on_bound", "unidentified")
+	estimates := table.New("recovery_estimates")
 	for _, r := range s.Parameters {
 		for set, e := range r.Estimates {
-			estimates.Add(set+1, report.Optional(r.Condition), r.Name, r.Truth, e.Value, e.Low, e.High, e.OnBound, e.Unidentified)
+			estimates.Row().Cell("set", set+1).Cell("condition", report.Optional(r.Condition)).Cell("name", r.Name).Cell("truth", r.Truth).
+				Cell("estimate", e.Value).Cell("low", e.Low).Cell("high", e.High).Cell("on_bound", e.OnBound).Cell("unidentified", e.Unidentified)
 		}
 	}
-	scores := table.New("recovery_models", "set", "name", "log_likelihood", "held_out_log_likelihood", "maker_lead", "maker_lead_standard_error")
+	scores := table.New("recovery_models")
 	for set, results := range s.Sets {
 		for _, r := range results {
 			lead := fit.Advantage(results[s.Maker], r)
-			scores.Add(set+1, r.Model, r.LogLikelihood, r.HeldOutLogLikelihood(), lead.Gain, lead.StandardError)
+			scores.Row().Cell("set", set+1).Cell("name", r.Model).Cell("log_likelihood", r.LogLikelihood).
+				Cell("held_out_log_likelihood", r.HeldOutLogLikelihood()).Cell("maker_lead", lead.Gain).Cell("maker_lead_standard_error", lead.StandardError)
 		}
 	}
 	caption, drawn := "Bias is the median of estimate less truth, and “of truth” the median error as a share of the true value.", "The estimate"

@@ -9,22 +9,23 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/fit"
+	"github.com/heed-models/heed/internal/table"
 )
 
 // Label returns the plain words for a parameter or, if its model gives none, its name.
 func Label(e fit.Estimate) string { return cmp.Or(e.About.Label, report.Words(e.Name)) }
 
-// A naming gives the first columns of a table of parameters: their names, and their cells in one row.
-type naming func(name, condition string) (columns []string, cells []any)
+// A naming starts a row of a table with the name of a parameter.
+type naming func(t *table.Table, name, condition string) *table.Row
 
 // named is the [naming] for a terminal, which has the names that flags take.
-func named(name, condition string) ([]string, []any) {
-	return []string{"parameter"}, []any{label(name, condition)}
+func named(t *table.Table, name, condition string) *table.Row {
+	return t.Row().Cell("parameter", label(name, condition))
 }
 
 // labelled is the [naming] for a page.
-func (f Fits) labelled(name, condition string) ([]string, []any) {
-	return labelledIn(f.Cohort[0].Models[0])(name, condition)
+func (f Fits) labelled(t *table.Table, name, condition string) *table.Row {
+	return labelledIn(f.Cohort[0].Models[0])(t, name, condition)
 }
 
 // quoted labels a parameter within a sentence.
@@ -41,9 +42,9 @@ func find(r fit.Result, name string) fit.Estimate {
 }
 
 func labelledIn(r fit.Result) naming {
-	return func(name, condition string) ([]string, []any) {
+	return func(t *table.Table, name, condition string) *table.Row {
 		e := find(r, name)
-		return []string{"parameter", "unit"}, []any{label(Label(e), condition), e.About.Unit}
+		return t.Row().Cell("parameter", label(Label(e), condition)).Cell("unit", e.About.Unit)
 	}
 }
 

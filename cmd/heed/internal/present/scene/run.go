@@ -66,14 +66,15 @@ func (r Run) Report() report.Report {
 }
 
 func (r Run) tables() (paths, ends *table.Table) {
-	paths, ends = table.New("fixations", "scene", "search", "fixation", "x", "y"), table.New("outcomes", "scene", "search", "beta", "outcome", "fixations")
+	paths, ends = table.New("fixations"), table.New("outcomes")
 	for i, searches := range r.Searches {
 		for n, s := range searches {
 			for k, p := range s.Path {
-				paths.Add(r.Dataset.Scenes[i].Name, n+1, k, p.X, p.Y)
+				paths.Row().Cell("scene", r.Dataset.Scenes[i].Name).Cell("search", n+1).Cell("fixation", k).Cell("x", p.X).Cell("y", p.Y)
 			}
 			for k, result := range s.Results {
-				ends.Add(r.Dataset.Scenes[i].Name, n+1, r.Experiment.Betas[k], result.Outcome, result.Fixations)
+				ends.Row().Cell("scene", r.Dataset.Scenes[i].Name).Cell("search", n+1).Cell("beta", r.Experiment.Betas[k]).Cell("outcome", result.Outcome).
+					Cell("fixations", result.Fixations)
 			}
 		}
 	}

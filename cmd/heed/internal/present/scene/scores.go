@@ -85,36 +85,28 @@ func precise(e estimate.Estimate) any {
 }
 
 func (s Scores) overview() *table.Table {
-	columns := []string{"score", s.Name}
-	if s.Blind != nil {
-		columns = append(columns, "blind to the picture", "gain")
-	}
-	t := table.New("", append(columns, "meaning")...)
+	t := table.New("")
 	for _, metric := range metrics {
 		own := mean(s.Searcher, metric.of)
-		row := []any{metric.name, precise(own)}
+		if !own.Exists() || s.Model == nil && metric.name == "multimatch_typical" { // a file has one path for each scene
+			continue
+		}
+		row := t.Row().Cell("score", metric.name).Cell(s.Name, precise(own))
 		if s.Blind != nil {
-			row = append(row, precise(mean(s.Blind, metric.of)), precise(s.Searcher.Gain(s.Blind, metric.of)))
+			row.Cell("blind to the picture", precise(mean(s.Blind, metric.of))).Cell("gain", precise(s.Searcher.Gain(s.Blind, metric.of)))
 		}
-		if own.Exists() && (s.Model != nil || metric.name != "multimatch_typical") { // a file has one path for each scene
-			t.Add(append(row, metric.meaning)...)
-		}
+		row.Cell("meaning", metric.meaning)
 	}
 	return t
 }
 
 func (s Scores) found(name string, show func(estimate.Estimate) any) *table.Table {
-	columns := []string{"limit", "people", "model"}
-	if s.Blind != nil {
-		columns = append(columns, "blind")
-	}
-	t := table.New(name, columns...)
+	t := table.New(name)
 	for i, f := range s.Searcher.Found {
-		row := []any{f.Limit, show(f.People), show(f.Model)}
+		row := t.Row().Cell("limit", f.Limit).Cell("people", show(f.People)).Cell("model", show(f.Model))
 		if s.Blind != nil {
-			row = append(row, show(s.Blind.Found[i].Model))
+			row.Cell("blind", show(s.Blind.Found[i].Model))
 		}
-		t.Add(row...)
 	}
 	return t
 }
@@ -194,14 +186,16 @@ func (s Scores) gainPanel() figure.Panel {
 }
 
 func (s Scores) byScene() *table.Table {
-	t := table.New("scenes", "scene", "ll", "auc", "nss", "multimatch", "vector", "direction", "length", "position", "multimatch_people", "blind_ll")
+	t := table.New("scenes")
 	for i, own := range s.Searcher.Scenes {
 		var blind any
 		if s.Blind != nil {
 			blind = s.Blind.Scenes[i].LL
 		}
 		m := own.MultiMatch
-		t.Add(s.Dataset.Scenes[i].Name, own.LL, own.AUC, own.NSS, m.Mean(), m.Vector, m.Direction, m.Length, m.Position, own.People.Mean(), blind)
+		t.Row().Cell("scene", s.Dataset.Scenes[i].Name).Cell("ll", own.LL).Cell("auc", own.AUC).Cell("nss", own.NSS).Cell("multimatch", m.Mean()).
+			Cell("vector", m.Vector).Cell("direction", m.Direction).Cell("length", m.Length).Cell("position", m.Position).
+			Cell("multimatch_people", own.People.Mean()).Cell("blind_ll", blind)
 	}
 	return t
 }

@@ -54,11 +54,11 @@ func Reproduce(ctx context.Context, settings Settings) (reproduce.Reproduction, 
 func (s *study) solvers() report.Section {
 	section := training.Comparison{Comparison: s.learned[0].comparison}.Section()
 	if s.Learn {
-		t := table.New("ppo-tasks", slices.Concat(variantColumns, []string{"return", "optimum", "hit_rate", "planner_hit_rate",
-			"attention_steps", "planner_attention_steps"})...)
+		t := table.New("ppo-tasks")
 		for _, r := range s.learned {
 			planned := &r.comparison.Planned.Summary
-			t.Add(append(r.cells(), r.comparison.Value, r.comparison.Optimum, hits(r), planned.Share(vigilance.Hit), looks(r), planned.Looks())...)
+			r.row(t).Cell("return", r.comparison.Value).Cell("optimum", r.comparison.Optimum).Cell("hit_rate", hits(r)).Cell("planner_hit_rate", planned.Share(vigilance.Hit)).
+				Cell("attention_steps", looks(r)).Cell("planner_attention_steps", planned.Looks())
 		}
 		section.Add(report.Table{Table: t, Caption: "Every agent behind the figures, beside the planner."})
 	}

@@ -49,16 +49,14 @@ func observationPanel(m *vigilance.Model, t vigilance.Trial) figure.Panel {
 
 // trialTable has a row for each step, with the policy's probabilities and the belief in each age of the signal, in steps.
 func trialTable(r *run, t vigilance.Trial) *table.Table {
-	columns := append(simulation.StepColumns(), "look_probability", "response_probability")
-	for age := range r.Model.Ages() {
-		columns = append(columns, fmt.Sprint("belief_at_age_", age+1))
-	}
-	return table.Stream("boominathan-3", columns, func(w *table.Writer) error {
+	return table.Stream("boominathan-3", func(w *table.Writer) error {
 		_, look, respond := choices(r, t)
 		for state := range r.Model.Replay(t) {
 			simulation.WriteStep(w, r.Model, t, 1, state.Step)
-			for _, p := range append([]float64{look[state.Step-1], respond[state.Step-1]}, analysis.BeliefByAge(r.Model, state.Belief)...) {
-				w.Float(p)
+			w.Float("look_probability", look[state.Step-1])
+			w.Float("response_probability", respond[state.Step-1])
+			for age, p := range analysis.BeliefByAge(r.Model, state.Belief) {
+				w.Float(fmt.Sprint("belief_at_age_", age+1), p)
 			}
 			w.End()
 		}

@@ -38,7 +38,7 @@ const brightestShare = 0.15
 func (w sweep) waitPanels() ([]figure.Panel, *table.Table) {
 	const longest = 40 // steps of wait that are drawn
 	var panels []figure.Panel
-	t := table.New("boominathan-5b-distribution", w.column, "signal_belief", "wait", "share")
+	t := table.New("boominathan-5b-distribution")
 	for _, r := range w.runs {
 		heat := figure.Heat{Label: "Share of steps", Max: brightestShare, Z: make([][]float64, longest+1)}
 		for wait := range heat.Z {
@@ -48,7 +48,7 @@ func (w sweep) waitPanels() ([]figure.Panel, *table.Table) {
 			heat.X = append(heat.X, bin.X+beliefBin/2)
 			shares := r.ByBelief.WaitShares(bin)
 			for wait, share := range shares {
-				t.Add(w.value(r), bin.X, r.Model.Seconds(wait), share)
+				t.Row().Cell(w.column, w.value(r)).Cell("signal_belief", bin.X).Cell("wait", r.Model.Seconds(wait)).Cell("share", share)
 			}
 			for wait := range heat.Z {
 				share := math.NaN() // leaves a wait that was never seen blank

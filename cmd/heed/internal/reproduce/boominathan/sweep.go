@@ -86,19 +86,18 @@ func (w sweep) headed(letter string, panel figure.Panel) figure.Panel {
 	return panel
 }
 
-var variantColumns = []string{"reward_timing", "reward", "false_alarm_cost", "p_low", "signal"}
-
-func (v variant) cells() []any {
-	return []any{string(v.timing), v.reward, v.falseAlarmCost, v.pLow, v.signal}
+// row starts a row of a table with the settings.
+func (v variant) row(t *table.Table) *table.Row {
+	return t.Row().Cell("reward_timing", string(v.timing)).Cell("reward", v.reward).Cell("false_alarm_cost", v.falseAlarmCost).Cell("p_low", v.pLow).Cell("signal", v.signal)
 }
 
 // behaviourTable lists the main statistics of runs, a row each.
 func behaviourTable(name string, runs []*run) *table.Table {
-	t := table.New(name, slices.Concat(variantColumns, []string{"hit_rate", "false_alarm_rate", "miss_rate",
-		"reaction_time", "attention_steps", "return", "rhythm_period", "rhythm_strength", "gap", "gap_steps"})...)
+	t := table.New(name)
 	for _, r := range runs {
-		t.Add(append(r.cells(), hits(r), falseAlarms(r), misses(r),
-			reaction(r), looks(r), r.behaviour.Return, r.behaviour.RhythmPeriod, strength(r), meanGap(r).Scale(r.Model.Seconds(1)), meanGap(r))...)
+		r.row(t).Cell("hit_rate", hits(r)).Cell("false_alarm_rate", falseAlarms(r)).Cell("miss_rate", misses(r)).Cell("reaction_time", reaction(r)).
+			Cell("attention_steps", looks(r)).Cell("return", r.behaviour.Return).Cell("rhythm_period", r.behaviour.RhythmPeriod).Cell("rhythm_strength", strength(r)).
+			Cell("gap", meanGap(r).Scale(r.Model.Seconds(1))).Cell("gap_steps", meanGap(r))
 	}
 	return t
 }

@@ -33,14 +33,15 @@ func (s *study) measureControl(ctx context.Context) (err error) {
 func (s *study) controlFigure() report.Section {
 	c, betas := s.control, s.roc.Betas()
 	areas, wins := figure.Map(s.roc.Detectors, analysis.Detector.Area), 0
-	rows := table.New("griffith-threshold-control", "beta", "threshold", "false_positive_rate", "true_positive_rate_gain", "true_positive_rate_threshold",
-		"area", "fixations_gain", "fixations_threshold", "error_gain", "error_threshold")
+	rows := table.New("griffith-threshold-control")
 	for i, gain := range s.roc.Rates {
 		if i > 0 && c.rates[i].TruePositive.Mean > gain.TruePositive.Mean {
 			wins++
 		}
-		rows.Add(betas[i], float64(c.thresholds[i]), gain.FalsePositive, gain.TruePositive, c.rates[i].TruePositive, areas[i],
-			s.searches.Tallies[i].Fixations(), c.tallies[i].Fixations(), s.searches.Tallies[i].Errors(), c.tallies[i].Errors())
+		rows.Row().Cell("beta", betas[i]).Cell("threshold", float64(c.thresholds[i])).Cell("false_positive_rate", gain.FalsePositive).
+			Cell("true_positive_rate_gain", gain.TruePositive).Cell("true_positive_rate_threshold", c.rates[i].TruePositive).Cell("area", areas[i]).
+			Cell("fixations_gain", s.searches.Tallies[i].Fixations()).Cell("fixations_threshold", c.tallies[i].Fixations()).
+			Cell("error_gain", s.searches.Tallies[i].Errors()).Cell("error_threshold", c.tallies[i].Errors())
 	}
 	shifted := func(data figure.Data) []figure.Mark {
 		return performance.Faint(figure.Points{Data: data, Label: "Lower threshold", Color: figure.Vermilion, Shape: figure.Square, Radius: 2, Joined: true})

@@ -104,9 +104,9 @@ func (s *study) figure3() report.Section {
 		byLayer.Add(reach.Mark(figure.Ordered(s.layers()-layer, s.layers())))
 		reaches = append(reaches, reach)
 	}
-	human := table.New("griffith-3-people", "fixation", "cumulative")
+	human := table.New("griffith-3-people")
 	for i, share := range people {
-		human.Add(i+1, share)
+		human.Row().Cell("fixation", i+1).Cell("cumulative", share)
 	}
 	six, colour := labelled(top.six, name), figure.Ordered(0, s.layers())
 	section := report.Section{Title: "Fig. 3: where the eye goes", Citations: []report.Citation{zhang}}

@@ -70,9 +70,10 @@ func (s *study) closestToPeople() variant { return s.least(guidance.errorFromPeo
 
 func (s *study) variantsFigure() report.Section {
 	best, closest := s.least(func(g guidance) float64 { return g.fixations().Mean }), s.closestToPeople()
-	rows := table.New("griffith-readings", "reading", "fixations", "error_from_people")
+	rows := table.New("griffith-readings")
 	for _, option := range s.allOptions() {
-		rows.Add(option.String(), s.guidance[option].fixations(), s.guidance[option].errorFromPeople())
+		rows.Row().Cell("reading", option.String()).Cell("fixations", s.guidance[option].fixations()).
+			Cell("error_from_people", s.guidance[option].errorFromPeople())
 	}
 	section := report.Section{Title: "What the paper leaves open: reading SSIM"}
 	section.Add(

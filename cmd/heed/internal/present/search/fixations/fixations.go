@@ -102,8 +102,7 @@ func (s Study) methods() string {
 
 // fixations lists every recorded fixation with its status.
 func (s Study) fixations() *table.Table {
-	columns := []string{"subject", "condition", "trial", "display", "fixation", "x", "y", "position", "status", "surprise_bits"}
-	return table.Stream("fixations", columns, func(w *table.Writer) error {
+	return table.Stream("fixations", func(w *table.Writer) error {
 		surprise := map[string][]float64{}
 		for _, r := range s.Results {
 			surprise[r.Subject] = r.Surprise
@@ -117,9 +116,16 @@ func (s Study) fixations() *table.Table {
 				if f.Status == scanpath.Counted {
 					bits, surprise[r.Subject] = surprise[r.Subject][0], surprise[r.Subject][1:]
 				}
-				for _, cell := range []any{r.Subject, r.Condition, r.Name, s.Experiment.Displays[r.Display].Name, i + 1, f.X, f.Y, position, f.Status, bits} {
-					w.Cell(cell)
-				}
+				w.Text("subject", r.Subject)
+				w.Text("condition", r.Condition)
+				w.Text("trial", r.Name)
+				w.Text("display", s.Experiment.Displays[r.Display].Name)
+				w.Int("fixation", i+1)
+				w.Float("x", f.X)
+				w.Float("y", f.Y)
+				w.Cell("position", position)
+				w.Cell("status", f.Status)
+				w.Cell("surprise_bits", bits)
 				w.End()
 			}
 		}

@@ -62,9 +62,10 @@ func (c check) scores() []score {
 }
 
 func (c check) table() *table.Table {
-	t := table.New("", "searches", "mean squared error of the cumulative curve", "revisit rate", "repeat rate")
+	t := table.New("")
 	for _, s := range c.scores() {
-		t.Add(s.Source, s.SquaredError, s.RevisitRate, s.RepeatRate)
+		t.Row().Cell("searches", s.Source).Cell("mean squared error of the cumulative curve", s.SquaredError).Cell("revisit rate", s.RevisitRate).
+			Cell("repeat rate", s.RepeatRate)
 	}
 	return t
 }

@@ -50,18 +50,19 @@ func (s Search) Verdict() string {
 
 // Table lists the fixations in order.
 func (s Search) Table() *table.Table {
-	t := table.New("fixations", "fixation", "position", "item", "priority", "evidence", "detected")
+	t := table.New("fixations")
 	for i, f := range s.Fixations {
-		t.Add(i+1, f.Position+1, s.Items[f.Position], f.Priority, f.Evidence, search.Detected(f.Evidence))
+		t.Row().Cell("fixation", i+1).Cell("position", f.Position+1).Cell("item", s.Items[f.Position]).Cell("priority", f.Priority).
+			Cell("evidence", f.Evidence).Cell("detected", search.Detected(f.Evidence))
 	}
 	return t
 }
 
 // Figure draws the scanpath on the display, beside the priority map.
 func (s Search) Figure(name string) report.Figure {
-	priorities := table.New(name+"-priority", "position", "item", "priority")
+	priorities := table.New(name + "-priority")
 	for i, priority := range s.Priority {
-		priorities.Add(i+1, s.Items[i], priority)
+		priorities.Row().Cell("position", i+1).Cell("item", s.Items[i]).Cell("priority", priority)
 	}
 	return report.Figure{
 		Name: name, Plot: figure.New(s.ScanpathPanel(), s.PriorityPanel()), Tables: []*table.Table{priorities},

@@ -16,19 +16,18 @@ type Scores struct{ *vision.Scores }
 
 // Table is the score table, which [search.ReadScores] reads back exactly.
 func (s Scores) Table() *table.Table {
-	columns := []string{"image", "class", "cue", "beta", "priority", "evidence", "detected"}
-	return table.Stream("scores", columns, func(w *table.Writer) error {
+	return table.Stream("scores", func(w *table.Writer) error {
 		c := s.Catalogue
 		for i, pair := range s.All {
 			name, cue := c.ImageName(pair.Image), c.CueName(pair.Cue)
 			for b, evidence := range s.Evidence(i) {
-				w.Text(name)
-				w.Text(c.Classes[c.Labels[pair.Image]])
-				w.Text(cue)
-				w.Float(s.Betas[b])
-				w.Float(s.Priority(i))
-				w.Float(evidence)
-				w.Bool(search.Detected(evidence))
+				w.Text("image", name)
+				w.Text("class", c.Classes[c.Labels[pair.Image]])
+				w.Text("cue", cue)
+				w.Float("beta", s.Betas[b])
+				w.Float("priority", s.Priority(i))
+				w.Float("evidence", evidence)
+				w.Bool("detected", search.Detected(evidence))
 				w.End()
 			}
 		}
@@ -43,9 +42,9 @@ func (s Scores) histogram(name, label string, score func(pair int) float64) (fig
 	all := slices.Concat(targets, distractors)
 	low, high := slices.Min(all), slices.Max(all)+1e-6
 	ofTargets, ofDistractors := figure.XY(estimate.Histogram(targets, low, high, bins)), figure.XY(estimate.Histogram(distractors, low, high, bins))
-	numbers := table.New(name+"-histogram", name, "targets", "distractors")
+	numbers := table.New(name + "-histogram")
 	for i, centre := range ofTargets.X {
-		numbers.Add(centre, ofTargets.Y[i], ofDistractors.Y[i])
+		numbers.Row().Cell(name, centre).Cell("targets", ofTargets.Y[i]).Cell("distractors", ofDistractors.Y[i])
 	}
 	width := (high - low) / bins
 	return figure.Panel{X: figure.Axis{Label: label}, Y: figure.Axis{Label: "Share of images", Zero: true}, Marks: []figure.Mark{

@@ -59,9 +59,10 @@ func listContest(c *learning.Comparison, costs search.Costs) []Contestant {
 }
 
 func contestTable(rows []Contestant) *table.Table {
-	t := table.New("", "searcher", "beta", "threshold", "urgency", "error", "fixations", "cost")
+	t := table.New("")
 	for _, c := range rows {
-		t.Add(c.Searcher, c.Beta, c.Threshold, c.Urgency, c.Error.Mean, c.Fixations.Mean, c.Cost)
+		t.Row().Cell("searcher", c.Searcher).Cell("beta", c.Beta).Cell("threshold", c.Threshold).Cell("urgency", c.Urgency).
+			Cell("error", c.Error.Mean).Cell("fixations", c.Fixations.Mean).Cell("cost", c.Cost)
 	}
 	return t
 }
@@ -85,12 +86,13 @@ func (r Run) contestVerdict() string {
 // contestSection shows how the learners practised, and how all four searchers then did.
 func (r Run) contestSection() report.Section {
 	c, rows := r.experiment.Learners, r.Contest
-	practice := table.New("practice", "searcher", "round", "beta", "urgency", "trials", "cost")
+	practice := table.New("practice")
 	for _, i := range []int{learnedBeta, adaptive} {
 		for k, round := range c.Entries()[i].Rounds {
 			for j, strategy := range round.Strategies {
 				_, urgency := settingsOf(strategy.Rule)
-				practice.Add(contestants[i], k+1, strategy.Beta, urgency, round.Trials, round.Costs[j])
+				practice.Row().Cell("searcher", contestants[i]).Cell("round", k+1).Cell("beta", strategy.Beta).Cell("urgency", urgency).
+					Cell("trials", round.Trials).Cell("cost", round.Costs[j])
 			}
 		}
 	}

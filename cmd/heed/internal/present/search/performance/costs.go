@@ -81,11 +81,12 @@ func CostPanel(y figure.Axis, curves ...analysis.CostCurve) figure.Panel {
 
 // costTable lists the points of cost curves.
 func costTable(name string, curves ...analysis.CostCurve) *table.Table {
-	t := table.New(name, "false_positive_cost", "false_negative_cost", "beta", "cost", "best")
+	t := table.New(name)
 	for _, curve := range curves {
 		best := curve.Best()
 		for i, beta := range curve.Betas {
-			t.Add(curve.Costs.FalsePositive, curve.Costs.FalseNegative, beta, curve.Expected[i], i == best)
+			t.Row().Cell("false_positive_cost", curve.Costs.FalsePositive).Cell("false_negative_cost", curve.Costs.FalseNegative).Cell("beta", beta).
+				Cell("cost", curve.Expected[i]).Cell("best", i == best)
 		}
 	}
 	return t

@@ -25,11 +25,11 @@ func ROCPanel(r analysis.ROC, label string, curves ...analysis.CostCurve) figure
 
 // ROCFigure returns the layout of the paper's Fig. 4, with the tables behind it.
 func ROCFigure(r analysis.ROC, name string, curves ...analysis.CostCurve) report.Figure {
-	changes := table.New("roc-changes", "beta", "true_positive_rate_change", "false_positive_rate_change")
+	changes := table.New("roc-changes")
 	hits, alarms := make([]estimate.Estimate, len(r.Detectors)), make([]estimate.Estimate, len(r.Detectors))
 	for i, d := range r.Detectors {
 		hits[i], alarms[i] = d.Change(r.Detectors[0])
-		changes.Add(d.Beta, hits[i], alarms[i])
+		changes.Row().Cell("beta", d.Beta).Cell("true_positive_rate_change", hits[i]).Cell("false_positive_rate_change", alarms[i])
 	}
 	change := figure.Panel{X: figure.Axis{Label: "Rise in false positive rate"}, Y: figure.Axis{Label: "Rise in true positive rate"}}
 	change.Add(figure.Rule{Diagonal: true, Label: "Equal rises"})
@@ -78,9 +78,10 @@ func NewDetection(roc analysis.ROC, costs search.Costs, prior float64) Detection
 }
 
 func (d Detection) overview() *table.Table {
-	t := table.New("", "beta", "true positive rate", "false positive rate", "cost")
+	t := table.New("")
 	for i, rates := range d.roc.Rates {
-		t.Add(d.curve.Betas[i], rates.TruePositive, rates.FalsePositive, d.curve.Expected[i])
+		t.Row().Cell("beta", d.curve.Betas[i]).Cell("true positive rate", rates.TruePositive).Cell("false positive rate", rates.FalsePositive).
+			Cell("cost", d.curve.Expected[i])
 	}
 	return t
 }

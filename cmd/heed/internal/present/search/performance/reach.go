@@ -38,10 +38,10 @@ func ReachPanel(items int, marks ...figure.Mark) figure.Panel {
 
 // ReachTable lists the points of cumulative curves.
 func ReachTable(name string, reaches ...Reach) *table.Table {
-	t := table.New(name, "guidance", "items", "fixation", "cumulative")
+	t := table.New(name)
 	for _, r := range reaches {
 		for i, share := range r.Curve() {
-			t.Add(r.Label, r.Items, i+1, share)
+			t.Row().Cell("guidance", r.Label).Cell("items", r.Items).Cell("fixation", i+1).Cell("cumulative", share)
 		}
 	}
 	return t

@@ -44,11 +44,11 @@ func (e Experiment) Record(ctx context.Context, scanpaths bool, split *images.Sp
 func pictureName(array int) string { return fmt.Sprintf("displays/%d.png", array) }
 func cueName(array int) string     { return fmt.Sprintf("displays/%d-cue.png", array) }
 
-func writePosition(w *table.Writer, position int) {
+func writePosition(w *table.Writer, column string, position int) {
 	if position == search.Absent {
-		w.Empty()
+		w.Empty(column)
 	} else {
-		w.Int(position + 1)
+		w.Int(column, position+1)
 	}
 }
 
@@ -61,34 +61,31 @@ func when(condition bool, text string) string {
 }
 
 func (r record) displays() *table.Table {
-	columns := []string{"array", "items", "target_category", "target_position", "cue_image"}
-	if r.split != nil {
-		columns = append(columns, "display_file", "cue_file")
-	}
+	var categories, pictures []string // the columns of each position
 	for position := range r.Searcher.Layout.Len() {
-		columns = append(columns, fmt.Sprint("category_", position+1), fmt.Sprint("image_", position+1))
+		categories, pictures = append(categories, fmt.Sprint("category_", position+1)), append(pictures, fmt.Sprint("image_", position+1))
 	}
 	c := r.Searcher.Scorer.Catalogue()
-	return table.Stream("displays", columns, func(w *table.Writer) error {
+	return table.Stream("displays", func(w *table.Writer) error {
 		array := 0
 		for d := range r.Displays {
 			array++
-			w.Int(array)
-			w.Int(d.Size())
-			w.Text(c.Classes[d.Cue.Class])
-			writePosition(w, d.Target)
-			w.Text(when(d.Cue.Picture, c.ImageName(d.Cue.Image)))
+			w.Int("array", array)
+			w.Int("items", d.Size())
+			w.Text("target_category", c.Classes[d.Cue.Class])
+			writePosition(w, "target_position", d.Target)
+			w.Text("cue_image", when(d.Cue.Picture, c.ImageName(d.Cue.Image)))
 			if r.split != nil {
-				w.Text(pictureName(array))
-				w.Text(when(d.Cue.Picture, cueName(array)))
+				w.Text("display_file", pictureName(array))
+				w.Text("cue_file", when(d.Cue.Picture, cueName(array)))
 			}
-			for _, image := range d.Items {
+			for position, image := range d.Items {
 				class, name := "", ""
 				if image != search.Absent {
 					class, name = c.Classes[c.Labels[image]], c.ImageName(image)
 				}
-				w.Text(class)
-				w.Text(name)
+				w.Text(categories[position], class)
+				w.Text(pictures[position], name)
 			}
 			w.End()
 		}
@@ -98,16 +95,11 @@ func (r record) displays() *table.Table {
 
 func (r record) positions(screen vision.Screen) *table.Table {
 	layout, centre := r.Searcher.Layout, screen.Bounds.Max.Div(2)
-	t := table.New("positions", "position", "x", "y")
+	t, drawn := table.New("positions"), r.split != nil
 	add := func(position int, at search.Point, box image.Rectangle) {
-		cells, offset := []any{position, at.X, at.Y}, box.Min.Add(box.Size().Div(2)).Sub(centre)
-		if r.split != nil {
-			cells = append(cells, offset.X, -offset.Y, box.Dx())
-		}
-		t.Add(cells...)
-	}
-	if r.split != nil {
-		t.Columns = append(t.Columns, "pixels_right", "pixels_up", "pixels_wide")
+		offset := box.Min.Add(box.Size().Div(2)).Sub(centre)
+		t.Row().Cell("position", position).Cell("x", at.X).Cell("y", at.Y).
+			CellIf(drawn, "pixels_right", offset.X).CellIf(drawn, "pixels_up", -offset.Y).CellIf(drawn, "pixels_wide", box.Dx())
 	}
 	add(0, layout.Start(), image.Rectangle{centre, centre})
 	for position, box := range screen.Items {
@@ -117,23 +109,22 @@ func (r record) positions(screen vision.Screen) *table.Table {
 }
 
 func (r record) scanpaths(ctx context.Context) *table.Table {
-	columns := []string{"subject", "beta", "array", "target_position", "answer", "outcome", "n_fixations", "sequence", "cut"}
 	subjects := figure.Map(r.Betas, func(beta float64) string { return fmt.Sprintf("beta %g", beta) })
-	return table.Stream("scanpaths", columns, func(w *table.Writer) error {
+	return table.Stream("scanpaths", func(w *table.Writer) error {
 		array := 0
 		return r.Searcher.Run(ctx, r.Displays, r.Strategies(), func(t *search.Trial) {
 			array++
 			positions := figure.Map(t.Scanpath, func(position int) string { return strconv.Itoa(position + 1) })
 			for i, result := range t.Results {
-				w.Text(subjects[i])
-				w.Float(r.Betas[i])
-				w.Int(array)
-				writePosition(w, t.Target)
-				writePosition(w, result.Answer)
-				w.Text(result.Outcome.String())
-				w.Int(result.Fixations)
-				w.Text(strings.Join(positions[:result.Fixations], " "))
-				w.Bool(result.Cut)
+				w.Text("subject", subjects[i])
+				w.Float("beta", r.Betas[i])
+				w.Int("array", array)
+				writePosition(w, "target_position", t.Target)
+				writePosition(w, "answer", result.Answer)
+				w.Text("outcome", result.Outcome.String())
+				w.Int("n_fixations", result.Fixations)
+				w.Text("sequence", strings.Join(positions[:result.Fixations], " "))
+				w.Bool("cut", result.Cut)
 				w.End()
 			}
 		})

@@ -2,7 +2,6 @@ package performance
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -32,13 +31,13 @@ func NewRun(e Experiment, result analysis.Result) Run {
 // Overview returns a short table for a reader, with a row for each beta.
 func Overview(tradeOff analysis.TradeOff, curve analysis.CostCurve) *table.Table {
 	outcomes := shownOutcomes(tradeOff)
-	t := table.New("", slices.Concat([]string{"beta"}, figure.Map(outcomes, outcomeName), []string{"fixations", "cost"})...)
+	t := table.New("")
 	for i, tally := range tradeOff.Tallies {
-		row := []any{curve.Betas[i]}
+		row := t.Row().Cell("beta", curve.Betas[i])
 		for _, outcome := range outcomes {
-			row = append(row, tally.Share(outcome).Mean)
+			row.Cell(outcomeName(outcome), tally.Share(outcome).Mean)
 		}
-		t.Add(append(row, tally.Fixations(), curve.Expected[i])...)
+		row.Cell("fixations", tally.Fixations()).Cell("cost", curve.Expected[i])
 	}
 	return t
 }

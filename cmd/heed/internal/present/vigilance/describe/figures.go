@@ -69,7 +69,7 @@ func (d *Description) blockSection() report.Section {
 }
 
 func (d *Description) blockFigure(last int) (figure.Figure, *table.Table) {
-	means := table.New("block_means", "statistic", "condition", "block", "subjects", "mean")
+	means := table.New("block_means")
 	drawn := d.view[:3]
 	tabled := drawn.after(detectionView[:3])
 	at, typical := make([][][]lab.Description, len(d.conditions)), make([][]typical, len(d.conditions)) // by condition and block
@@ -91,7 +91,8 @@ func (d *Description) blockFigure(last int) (figure.Figure, *table.Table) {
 			for block, descriptions := range at[c] {
 				if descriptions != nil {
 					x, y = append(x, float64(block)), append(y, typical[c][block][s])
-					means.Add(s.name, report.Optional(condition), block, len(descriptions), y[len(y)-1])
+					means.Row().Cell("statistic", s.name).Cell("condition", report.Optional(condition)).Cell("block", block).Cell("subjects", len(descriptions)).
+						Cell("mean", y[len(y)-1])
 				}
 			}
 			panel.Add(figure.Points{Data: figure.Estimates(x, y), Label: condition, Color: figure.Category(c), Joined: true})
@@ -134,8 +135,8 @@ func (d *Description) hazardSection() report.Section {
 	if d.cohort.NoWait {
 		phases = phases[1:]
 	}
-	pooled := table.New("hazards", "phase", "condition", "time", "hazard")
-	each := table.New("subject_hazards", "subject", "phase", "condition", "time", "hazard")
+	pooled := table.New("hazards")
+	each := table.New("subject_hazards")
 	var panels []figure.Panel
 	for _, phase := range phases {
 		panel := figure.Panel{
@@ -146,11 +147,15 @@ func (d *Description) hazardSection() report.Section {
 		for c, condition := range d.conditions {
 			for i, g := range d.Groups {
 				if is(g.Condition, condition) {
-					addRates(each, byGroup[i], g.Subject, phase.name, g.Condition)
+					addRates(byGroup[i], func() *table.Row {
+						return each.Row().Cell("subject", g.Subject).Cell("phase", phase.name).Cell("condition", g.Condition)
+					})
 				}
 			}
 			hazard := byCondition[c]
-			addRates(pooled, hazard, phase.name, report.Optional(condition))
+			addRates(hazard, func() *table.Row {
+				return pooled.Row().Cell("phase", phase.name).Cell("condition", report.Optional(condition))
+			})
 			panel.Add(figure.Line{Data: figure.Estimates(hazard.Times, hazard.Rates), Label: condition, Color: figure.Category(c)})
 		}
 		panels = append(panels, panel)
@@ -162,10 +167,10 @@ func (d *Description) hazardSection() report.Section {
 	}}}
 }
 
-func addRates(t *table.Table, h lab.Hazard, labels ...any) {
+func addRates(h lab.Hazard, newRow func() *table.Row) {
 	for i, rate := range h.Rates {
 		if rate.Exists() {
-			t.Add(append(slices.Clip(labels), h.Times[i], rate)...)
+			newRow().Cell("time", h.Times[i]).Cell("hazard", rate)
 		}
 	}
 }

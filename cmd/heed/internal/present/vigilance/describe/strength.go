@@ -38,7 +38,7 @@ func bandName(b lab.Band) string {
 }
 
 func (d *Description) strengthSection() report.Section {
-	means := table.New("strength_means", "statistic", "condition", "strength", "strength_to", "mean")
+	means := table.New("strength_means")
 	var panels []figure.Panel
 	for _, s := range []struct {
 		name, label string
@@ -59,7 +59,8 @@ func (d *Description) strengthSection() report.Section {
 					}
 				}
 				y[i] = s.of(lab.DetectionMeansOf(subjects))
-				means.Add(s.name, report.Optional(condition), band.Weakest, band.Strongest, y[i])
+				means.Row().Cell("statistic", s.name).Cell("condition", report.Optional(condition)).Cell("strength", band.Weakest).
+					Cell("strength_to", band.Strongest).Cell("mean", y[i])
 			}
 			panel.Add(figure.Points{Data: figure.Estimates(nil, y), Label: condition, Color: figure.Category(c), Joined: true})
 		}

@@ -75,41 +75,14 @@ func (d *Description) speeds() string {
 
 // counts has a row for each group, and the columns that mean something in this task.
 func (d *Description) counts() *table.Table {
-	c := d.cohort
-	columns := []struct {
-		name  string
-		shown bool
-		of    func(Group) any
-	}{
-		{"subject", true, func(g Group) any { return report.Optional(g.Subject) }},
-		{"condition", true, func(g Group) any { return g.Condition }},
-		{"trials", true, func(g Group) any { return g.Trials }},
-		{"hits", true, func(g Group) any { return g.Hits }},
-		{"incorrect", c.Choices, func(g Group) any { return g.Incorrect }},
-		{"misses", true, func(g Group) any { return g.Misses }},
-		{"false alarms", true, func(g Group) any { return g.FalseAlarms }},
-		{"correct rejections", c.NoGo || c.Cut == 0 && d.view.has(sensitivity) || slices.ContainsFunc(d.Groups, func(g Group) bool { return g.CorrectRejections > 0 }),
-			func(g Group) any { return g.CorrectRejections }},
-		{"cut", c.Cut > 0, func(g Group) any { return g.Cut }},
-		{"accuracy", c.Choices, func(g Group) any { return g.Accuracy }},
-		{"reaction time (s)", !d.view.has(medianTime), func(g Group) any { return g.ReactionTime }},
-		{"median time (s)", d.view.has(medianTime), func(g Group) any { return g.MedianReactionTime }},
-		{"speed (per s)", d.view.has(speed), func(g Group) any { return g.ResponseSpeed }},
-		{"lapse rate", d.view.has(lapseRate), func(g Group) any { return g.LapseRate }},
-		{"d′", d.hasDPrime(), func(g Group) any { return g.DPrime }},
-	}
-	t, rows := table.New(""), make([][]any, len(d.Groups))
-	for _, column := range columns {
-		if !column.shown {
-			continue
-		}
-		t.Columns = append(t.Columns, column.name)
-		for i, g := range d.Groups {
-			rows[i] = append(rows[i], column.of(g))
-		}
-	}
-	for _, row := range rows {
-		t.Add(row...)
+	c, t := d.cohort, table.New("")
+	rejections := c.NoGo || c.Cut == 0 && d.view.has(sensitivity) || slices.ContainsFunc(d.Groups, func(g Group) bool { return g.CorrectRejections > 0 })
+	for _, g := range d.Groups {
+		row := t.Row().Cell("subject", report.Optional(g.Subject)).Cell("condition", g.Condition).Cell("trials", g.Trials).Cell("hits", g.Hits)
+		row.CellIf(c.Choices, "incorrect", g.Incorrect).Cell("misses", g.Misses).Cell("false alarms", g.FalseAlarms)
+		row.CellIf(rejections, "correct rejections", g.CorrectRejections).CellIf(c.Cut > 0, "cut", g.Cut).CellIf(c.Choices, "accuracy", g.Accuracy)
+		row.CellIf(!d.view.has(medianTime), "reaction time (s)", g.ReactionTime).CellIf(d.view.has(medianTime), "median time (s)", g.MedianReactionTime)
+		row.CellIf(d.view.has(speed), "speed (per s)", g.ResponseSpeed).CellIf(d.view.has(lapseRate), "lapse rate", g.LapseRate).CellIf(d.hasDPrime(), "d′", g.DPrime)
 	}
 	return t
 }
@@ -118,16 +91,12 @@ func (d *Description) counts() *table.Table {
 func (d *Description) hasDPrime() bool { return !d.cohort.NoWait || d.cohort.NoGo }
 
 func (d *Description) means(name string, v view) *table.Table {
-	t := table.New(name, "condition", "subjects")
-	for _, s := range v {
-		t.Columns = append(t.Columns, s.name)
-	}
+	t := table.New(name)
 	for c, condition := range d.conditions {
-		row := []any{report.Optional(condition), len(d.in(condition))}
+		row := t.Row().Cell("condition", report.Optional(condition)).Cell("subjects", len(d.in(condition)))
 		for _, s := range v {
-			row = append(row, d.typical[c][s])
+			row.Cell(s.name, d.typical[c][s])
 		}
-		t.Add(row...)
 	}
 	return t
 }

@@ -20,9 +20,10 @@ var clocks = map[string]string{"session": "the start of the session", "trial": "
 // understood shows how the tables were read, for their owner to check before looking at any result.
 func understood(c *lab.Cohort) report.Section {
 	section := report.Section{Title: "What heed understood"}
-	parts := table.New("columns", "part", "column", "unit", "counted from")
+	parts := table.New("columns")
 	for _, p := range c.Parts {
-		parts.Add(p.Role, p.Column, report.Optional(p.Unit), report.Optional(clocks[p.Clock]))
+		parts.Row().Cell("part", p.Role).Cell("column", p.Column).Cell("unit", report.Optional(p.Unit)).
+			Cell("counted from", report.Optional(clocks[p.Clock]))
 	}
 	section.Add(report.Table{Table: parts, Caption: "The part that each column played."})
 
@@ -54,13 +55,14 @@ func understood(c *lab.Cohort) report.Section {
 const rasterSubjects, rasterTrials = 6, 60
 
 func rasterFigure(c *lab.Cohort) report.Figure {
-	shown := table.New("raster", "subject", "file", "row", "outcome", "onset", "response")
+	shown := table.New("raster")
 	var panels []figure.Panel
 	for _, i := range spread(len(c.Subjects), rasterSubjects) {
 		s := c.Subjects[i]
 		trials := figure.Map(spread(len(s.Trials), rasterTrials), func(i int) lab.Trial { return s.Trials[i] })
 		for _, t := range trials {
-			shown.Add(report.Optional(s.Name), t.File, t.Row, string(t.Outcome), t.Onset(), t.Response)
+			shown.Row().Cell("subject", report.Optional(s.Name)).Cell("file", t.File).Cell("row", t.Row).Cell("outcome", string(t.Outcome)).
+				Cell("onset", t.Onset()).Cell("response", t.Response)
 		}
 		panels = append(panels, rasterPanel(s.Name, trials, c))
 	}

@@ -66,25 +66,22 @@ func (p Power) lead() string {
 }
 
 func (p Power) table() *table.Table {
-	t := table.New("", "subjects")
-	for _, n := range p.Trials {
-		t.Columns = append(t.Columns, report.Count(n, "trial"))
-	}
+	t := table.New("")
 	for k, subjects := range p.Planning.Subjects {
-		row := []any{subjects}
-		for _, c := range p.Curves {
-			row = append(row, fmt.Sprintf("%.0f%% [%.0f, %.0f]", 100*c.Power[k].Mean, 100*c.Power[k].Low, 100*c.Power[k].High))
+		row := t.Row().Cell("subjects", subjects)
+		for i, c := range p.Curves {
+			row.Cell(report.Count(p.Trials[i], "trial"), fmt.Sprintf("%.0f%% [%.0f, %.0f]", 100*c.Power[k].Mean, 100*c.Power[k].Low, 100*c.Power[k].High))
 		}
-		t.Add(row...)
 	}
 	return t
 }
 
 func (p Power) poolTable() *table.Table {
-	t := table.New("", "trials", "simulated subjects", "true effect", "effect found in them all")
+	t := table.New("")
 	_, pools := p.rows()
 	for _, pool := range pools {
-		t.Add(pool.Trials, pool.Subjects, p.Curves[0].Effect, pool.Found)
+		t.Row().Cell("trials", pool.Trials).Cell("simulated subjects", pool.Subjects).Cell("true effect", p.Curves[0].Effect).
+			Cell("effect found in them all", pool.Found)
 	}
 	return t
 }

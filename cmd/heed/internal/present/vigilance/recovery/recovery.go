@@ -66,20 +66,17 @@ func (r Result) errors(name func(fit.Estimate) string) (names []string, shares [
 }
 
 func (r Result) errorTable(name func(fit.Estimate) string) *table.Table {
-	t := table.New("", "median error, of the truth")
-	for _, n := range r.Trials {
-		t.Columns = append(t.Columns, report.Count(n, "trial"))
-	}
+	t := table.New("")
 	names, shares := r.errors(name)
 	for i, name := range names {
-		row := []any{name}
-		for _, share := range shares[i] {
-			row = append(row, nil)
+		row := t.Row().Cell("median error, of the truth", name)
+		for size, share := range shares[i] {
+			var percent any
 			if !math.IsNaN(share) && !math.IsInf(share, 0) {
-				row[len(row)-1] = fmt.Sprintf("%.0f%%", 100*share)
+				percent = fmt.Sprintf("%.0f%%", 100*share)
 			}
+			row.Cell(report.Count(r.Trials[size], "trial"), percent)
 		}
-		t.Add(row...)
 	}
 	return t
 }
@@ -101,13 +98,14 @@ func (r Result) Report() report.Report {
 	if len(r.Studies) == 1 {
 		return report.New("Can the fit find the truth?", r.lead(), sections...)
 	}
-	numbers := table.New("trials_needed", "trials", "condition", "name", "truth", "bias", "median_error", "median_relative_error", "coverage")
+	numbers := table.New("trials_needed")
 	sizes := figure.Map(r.Trials, func(n int) float64 { return float64(n) })
 	panel := figure.Panel{X: figure.Axis{Label: "Trials per condition", Log: true, Ticks: sizes}, Y: figure.Axis{Label: "Median error (share of the truth)", Log: true}}
 	names, shares := r.errors(presentfit.Label)
 	for size, s := range r.sized() {
 		for i, p := range s.Parameters {
-			numbers.Add(s.Trials, p.Condition, p.Name, p.Truth, p.Bias, p.MedianError, p.RelativeError, p.Coverage)
+			numbers.Row().Cell("trials", s.Trials).Cell("condition", p.Condition).Cell("name", p.Name).Cell("truth", p.Truth).Cell("bias", p.Bias).
+				Cell("median_error", p.MedianError).Cell("median_relative_error", p.RelativeError).Cell("coverage", p.Coverage)
 			if size == 0 && (r.MadeBy != "heed" || slices.Contains([]string{"p_high", "reward_to_false_alarm_cost", "attention_cost_to_reward", "engagement"}, p.Name)) {
 				panel.Add(figure.Points{Data: figure.XY(sizes, shares[i]), Label: names[i], Joined: true})
 			}

@@ -56,19 +56,19 @@ func CurvePanel(x, y figure.Axis, series ...Series) figure.Panel {
 
 // CurveTable returns the numbers behind a [CurvePanel], under the given names for the label, X and Y.
 func CurveTable(name, label, x, y string, series ...Series) *table.Table {
-	t := table.New(name, label, x, y, "steps")
+	t := table.New(name)
 	for _, s := range series {
 		for _, p := range s.Curve {
-			t.Add(s.Label, p.X, p.Y, p.Steps)
+			t.Row().Cell(label, s.Label).Cell(x, p.X).Cell(y, p.Y).Cell("steps", p.Steps)
 		}
 	}
 	return t
 }
 
 func singleCurveTable(name, x, y string, c estimate.Curve) *table.Table {
-	t := table.New(name, x, y, "steps")
+	t := table.New(name)
 	for _, p := range c {
-		t.Add(p.X, p.Y, p.Steps)
+		t.Row().Cell(x, p.X).Cell(y, p.Y).Cell("steps", p.Steps)
 	}
 	return t
 }

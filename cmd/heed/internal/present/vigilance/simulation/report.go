@@ -67,9 +67,11 @@ func (s Simulation) Report(ctx context.Context) report.Report {
 		report.Text(Describe(r.Model)),
 		report.Table{Table: BehaviourTable(s.Behaviour), Caption: "Outcomes are shares of all trials. A look is a step at any level above rest."},
 		report.Data{Table: table.Of("summary", []analysis.Behaviour{s.Behaviour}), Caption: "The same statistics, as one row."},
-		report.Data{Table: s.Log.table(), Caption: "Every trial, in the form that `describe` and `fit` read."},
-		report.Data{Table: StepTable(ctx, "steps", r.Model, r.Replay(traces)), Caption: fmt.Sprintf("Belief and attention at every step of "+
+		report.Data{Table: s.Log.Table("trials"), Caption: "Every trial, in the form that `describe` and `fit` read."})
+	if traces > 0 {
+		behaviour.Add(report.Data{Table: StepTable(ctx, "steps", r.Model, r.Replay(traces)), Caption: fmt.Sprintf("Belief and attention at every step of "+
 			"the first %d trials (`--traces` sets the number), to regress against pupil size or spikes.", traces)})
+	}
 	sections := []report.Section{behaviour, traceSection(ctx, r)}
 	if s.AttentionSteps.Mean > 0 {
 		sections = append(sections, s.rhythmSection(), beliefSection(r))

@@ -5,6 +5,7 @@ package simulation
 import (
 	"slices"
 
+	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/vigilance"
 	"github.com/heed-models/heed/vigilance/analysis"
@@ -21,18 +22,21 @@ func ExampleTrial(r *analysis.Run) vigilance.Trial {
 
 // BehaviourTable lists the statistics for a reader, a row each.
 func BehaviourTable(b analysis.Behaviour) *table.Table {
-	t := table.New("", "statistic", "mean [95% interval]")
-	t.Add("hits", b.HitRate)
-	t.Add("false alarms", b.FalseAlarmRate)
-	t.Add("misses", b.MissRate)
-	if b.CorrectRejectionRate.Exists() {
-		t.Add("correct rejections", b.CorrectRejectionRate)
+	t := table.New("")
+	add := func(statistic string, e estimate.Estimate) {
+		t.Row().Cell("statistic", statistic).Cell("mean [95% interval]", e)
 	}
-	t.Add("reaction time (s)", b.ReactionTime)
-	t.Add("looks per trial", b.AttentionSteps)
-	t.Add("return per trial", b.Return)
-	t.Add("return per second", b.ReturnPerSecond)
-	t.Add("period of the rhythm (s)", b.RhythmPeriod)
-	t.Add("strength of the rhythm", b.RhythmStrength)
+	add("hits", b.HitRate)
+	add("false alarms", b.FalseAlarmRate)
+	add("misses", b.MissRate)
+	if b.CorrectRejectionRate.Exists() {
+		add("correct rejections", b.CorrectRejectionRate)
+	}
+	add("reaction time (s)", b.ReactionTime)
+	add("looks per trial", b.AttentionSteps)
+	add("return per trial", b.Return)
+	add("return per second", b.ReturnPerSecond)
+	add("period of the rhythm (s)", b.RhythmPeriod)
+	add("strength of the rhythm", b.RhythmStrength)
 	return t
 }

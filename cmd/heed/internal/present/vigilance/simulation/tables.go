@@ -27,30 +27,22 @@ func NewTrialLog(m *vigilance.Model) (*TrialLog, error) {
 // Add implements [vigilance.Gatherer].
 func (l *TrialLog) Add(t vigilance.Trial) {
 	l.trials++
-	l.Int(l.trials)
-	cellIf(l.Writer, t.Onset > 0, l.model.Seconds(t.Onset))
-	cellIf(l.Writer, t.Responded(), l.model.Seconds(len(t.Steps)))
-	l.Text(string(t.Outcome))
-	cellIf(l.Writer, t.Onset == 0, l.model.Seconds(l.catch))
-	l.Int(t.Looks())
-	l.Float(t.Return)
+	l.Int("trial", l.trials)
+	cellIf(l.Writer, "onset", t.Onset > 0, l.model.Seconds(t.Onset))
+	cellIf(l.Writer, "response", t.Responded(), l.model.Seconds(len(t.Steps)))
+	l.Text("outcome", string(t.Outcome))
+	cellIf(l.Writer, "duration", t.Onset == 0, l.model.Seconds(l.catch))
+	l.Int("attention_steps", t.Looks())
+	l.Float("return", t.Return)
 	if l.varied {
-		cellIf(l.Writer, t.Onset > 0, t.Strength)
+		cellIf(l.Writer, "strength", t.Onset > 0, t.Strength)
 	}
 	l.End()
 }
 
-func (l *TrialLog) table() *table.Table {
-	columns := []string{"trial", "onset", "response", "outcome", "duration", "attention_steps", "return"}
-	if l.varied {
-		columns = append(columns, "strength")
-	}
-	return l.Table("trials", columns...)
-}
-
 // StepTable returns every step of the trials, a row each. The observation of a row is the one that its action bought.
 func StepTable(ctx context.Context, name string, m *vigilance.Model, trials iter.Seq[vigilance.Trial]) *table.Table {
-	return table.Stream(name, StepColumns(), func(w *table.Writer) error {
+	return table.Stream(name, func(w *table.Writer) error {
 		number := 0
 		for t := range trials {
 			if err := ctx.Err(); err != nil {
@@ -66,29 +58,24 @@ func StepTable(ctx context.Context, name string, m *vigilance.Model, trials iter
 	})
 }
 
-// StepColumns names the cells that [WriteStep] writes.
-func StepColumns() []string {
-	return []string{"trial", "step", "time", "signal", "signal_belief", "believed_age", "level", "respond", "observation"}
-}
-
 // WriteStep starts a row with one step of a trial. Both count from 1.
 func WriteStep(w *table.Writer, m *vigilance.Model, t vigilance.Trial, trial, step int) {
 	s := t.Steps[step-1]
-	w.Int(trial)
-	w.Int(step)
-	w.Float(m.Seconds(step))
-	w.Bool(m.SignalOn(t.Age(step)))
-	w.Float(s.SignalBelief)
-	cellIf(w, s.BelievedAge > 0, s.BelievedAge*m.Seconds(1))
-	cellIf(w, s.Action != vigilance.Respond, float64(s.Action))
-	w.Bool(s.Action == vigilance.Respond)
-	cellIf(w, s.Observation >= 0, float64(s.Observation))
+	w.Int("trial", trial)
+	w.Int("step", step)
+	w.Float("time", m.Seconds(step))
+	w.Bool("signal", m.SignalOn(t.Age(step)))
+	w.Float("signal_belief", s.SignalBelief)
+	cellIf(w, "believed_age", s.BelievedAge > 0, s.BelievedAge*m.Seconds(1))
+	cellIf(w, "level", s.Action != vigilance.Respond, float64(s.Action))
+	w.Bool("respond", s.Action == vigilance.Respond)
+	cellIf(w, "observation", s.Observation >= 0, float64(s.Observation))
 }
 
-func cellIf(w *table.Writer, exists bool, x float64) {
+func cellIf(w *table.Writer, column string, exists bool, x float64) {
 	if exists {
-		w.Float(x)
+		w.Float(column, x)
 	} else {
-		w.Empty()
+		w.Empty(column)
 	}
 }

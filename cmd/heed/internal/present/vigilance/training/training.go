@@ -41,9 +41,9 @@ func (c Comparison) sentence() string {
 
 // Readable lists the behaviour of both, a row a statistic.
 func (c Comparison) Readable() *table.Table {
-	both, planned := table.New("", "statistic", "PPO", "planner"), simulation.BehaviourTable(c.Planned.Behaviour()).Readable()
+	both, planned := table.New(""), simulation.BehaviourTable(c.Planned.Behaviour()).Readable()
 	for i, row := range simulation.BehaviourTable(c.Learned.Behaviour()).Readable() {
-		both.Add(row[0], row[1], planned[i][1])
+		both.Row().Cell("statistic", row[0]).Cell("PPO", row[1]).Cell("planner", planned[i][1])
 	}
 	return both
 }
@@ -87,9 +87,9 @@ func (c Comparison) Section() report.Section {
 }
 
 func (c Comparison) learningCurve() (figure.Panel, *table.Table) {
-	curve, numbers := c.Agent.Curve(), table.New("ppo-learning", "steps", "return", "optimum")
+	curve, numbers := c.Agent.Curve(), table.New("ppo-learning")
 	for _, p := range curve {
-		numbers.Add(p.Steps, p.Value, c.Optimum)
+		numbers.Row().Cell("steps", p.Steps).Cell("return", p.Value).Cell("optimum", c.Optimum)
 	}
 	data := figure.Estimates(figure.Map(curve, func(p ppo.Checkpoint) float64 { return float64(p.Steps) / 1e6 }),
 		figure.Map(curve, func(p ppo.Checkpoint) estimate.Estimate { return p.Value }))

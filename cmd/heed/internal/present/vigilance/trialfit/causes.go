@@ -92,7 +92,7 @@ func (c causes) varied(name string) string {
 }
 
 func (c causes) table() *table.Table {
-	t := table.New("", "what changed", "behind the best in log-likelihood", "verdict", "best for")
+	t := table.New("")
 	for i, r := range c.Ranking {
 		var behind, verdict any = r.Behind, "ruled out"
 		if i == 0 {
@@ -100,7 +100,8 @@ func (c causes) table() *table.Table {
 		} else if r.Remains {
 			verdict = "remains"
 		}
-		t.Add(causeLabel(r.Model), behind, verdict, fmt.Sprintf("%d of %d", r.BestFor, len(c.Cohort)))
+		t.Row().Cell("what changed", causeLabel(r.Model)).Cell("behind the best in log-likelihood", behind).Cell("verdict", verdict).
+			Cell("best for", fmt.Sprintf("%d of %d", r.BestFor, len(c.Cohort)))
 	}
 	return t
 }

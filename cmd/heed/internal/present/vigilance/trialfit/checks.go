@@ -30,13 +30,15 @@ func (f *Fit) series(statistic, condition string, pooled bool) (s series) {
 }
 
 func (f *Fit) checkSection() report.Section {
-	numbers := table.New("predictions", "subject", "condition", "statistic", "observed", "predicted")
-	curves := table.New("predicted_curves", "condition", "statistic", "x", "observed", "predicted")
+	numbers := table.New("predictions")
+	curves := table.New("predicted_curves")
 	for _, p := range f.Predictions {
 		if p.Subject != likelihood.AllSubjects {
-			numbers.Add(f.Fitted[p.Subject].Subject, report.Optional(p.Condition), f.named(p.Statistic), p.Observed, p.Predicted)
+			numbers.Row().Cell("subject", f.Fitted[p.Subject].Subject).Cell("condition", report.Optional(p.Condition)).
+				Cell("statistic", f.named(p.Statistic)).Cell("observed", p.Observed).Cell("predicted", p.Predicted)
 		} else if !math.IsNaN(p.X) {
-			curves.Add(report.Optional(p.Condition), p.Statistic, p.X, p.Observed, p.Predicted)
+			curves.Row().Cell("condition", report.Optional(p.Condition)).Cell("statistic", p.Statistic).Cell("x", p.X).Cell("observed", p.Observed).
+				Cell("predicted", p.Predicted)
 		}
 	}
 	conditions := f.Cohort.Conditions()

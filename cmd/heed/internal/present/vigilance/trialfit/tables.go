@@ -10,11 +10,6 @@ import (
 	"github.com/heed-models/heed/vigilance/likelihood"
 )
 
-var trialColumns = []string{
-	"subject", "trial", "file", "row", "session", "block", "condition", "outcome", "onset", "response", "duration",
-	"log_likelihood", "engaged", "expected_looks", "predicted_engaged", "predicted_looks",
-}
-
 // states returns the number of hidden states that get a column.
 func (f *Fit) states() int {
 	if f.fits.Model() != (likelihood.GLMHMM{}).Name() {
@@ -23,8 +18,8 @@ func (f *Fit) states() int {
 	return len(f.Fitted[0].Explanations[0].States)
 }
 
-// carried lists the user's other columns over all files. Where one has the name of one of heed's, it gets a prefix.
-func (f *Fit) carried() (keys, header []string) {
+// carried lists the user's other columns over all files.
+func (f *Fit) carried() (keys []string) {
 	var last *lab.Run
 	for _, s := range f.Cohort.Subjects {
 		for _, t := range s.Trials {
@@ -39,18 +34,7 @@ func (f *Fit) carried() (keys, header []string) {
 			}
 		}
 	}
-	header = slices.Clone(trialColumns)
-	for k := range f.states() {
-		header = append(header, fmt.Sprint("state_", k+1))
-	}
-	for _, key := range keys {
-		name, _, _ := strings.Cut(key, "\x00")
-		for slices.ContainsFunc(header, func(taken string) bool { return strings.EqualFold(taken, name) }) {
-			name = "input_" + name
-		}
-		header = append(header, name)
-	}
-	return keys, header
+	return keys
 }
 
 // columnKeys tells apart the columns of one file that have the same name.
@@ -66,30 +50,28 @@ func columnKeys(names []string) (keys []string) {
 
 // trialTable is itself a trial table, in heed's own names and units.
 func (f *Fit) trialTable() *table.Table {
-	keys, header := f.carried()
-	return table.Stream("trials", header, func(w *table.Writer) error {
+	keys := f.carried()
+	return table.Stream("trials", func(w *table.Writer) error {
 		var file string
-		var own []string
+		var own, names []string
 		for s, subject := range f.Cohort.Subjects {
 			for i, t := range subject.Trials {
 				if t.File != file {
 					file, own = t.File, columnKeys(t.Columns())
 				}
 				e := f.Fitted[s].Explanations[i]
-				for _, cell := range []any{subject.Name, i + 1, t.File, t.Row, t.Session, t.Block, t.Condition, string(t.Outcome), t.Onset(), t.Response} {
-					w.Cell(cell)
-				}
-				if t.Signalled() || t.Responded() {
-					w.Empty()
-				} else {
-					w.Float(t.Noise)
-				}
+				w.Text("subject", subject.Name)
+				w.Int("trial", i+1)
+				writeTrial(w, t)
 				f.writeExplanation(w, e)
-				for _, key := range keys {
+				if names == nil {
+					names = carriedNames(w.Header(), keys)
+				}
+				for k, key := range keys {
 					if at := slices.Index(own, key); at >= 0 {
-						w.Text(t.Extra()[at])
+						w.Text(names[k], t.Extra()[at])
 					} else {
-						w.Empty()
+						w.Empty(names[k])
 					}
 				}
 				w.End()
@@ -99,34 +81,64 @@ func (f *Fit) trialTable() *table.Table {
 	})
 }
 
-func (f *Fit) writeExplanation(w *table.Writer, e likelihood.Explanation) {
-	w.Float(e.LogLikelihood)
-	f.writeState(w, e.Engaged, e.Looks())
-	f.writeState(w, e.PredictedEngaged, e.PredictedLooks())
-	for _, chance := range e.States[:f.states()] {
-		w.Float32(float32(chance))
+// carriedNames gives a prefix to each of the user's columns whose name is taken.
+func carriedNames(own, keys []string) []string {
+	header := slices.Clone(own)
+	for _, key := range keys {
+		name, _, _ := strings.Cut(key, "\x00")
+		for slices.ContainsFunc(header, func(taken string) bool { return strings.EqualFold(taken, name) }) {
+			name = "input_" + name
+		}
+		header = append(header, name)
+	}
+	return header[len(own):]
+}
+
+func writeTrial(w *table.Writer, t lab.Trial) {
+	w.Text("file", t.File)
+	w.Int("row", t.Row)
+	w.Cell("session", t.Session)
+	w.Cell("block", t.Block)
+	w.Text("condition", t.Condition)
+	w.Text("outcome", string(t.Outcome))
+	w.Float("onset", t.Onset())
+	w.Float("response", t.Response)
+	if t.Signalled() || t.Responded() {
+		w.Empty("duration")
+	} else {
+		w.Float("duration", t.Noise)
 	}
 }
 
-func (f *Fit) writeState(w *table.Writer, engaged, looks float64) {
-	w.Float32(float32(engaged))
+func (f *Fit) writeExplanation(w *table.Writer, e likelihood.Explanation) {
+	w.Float("log_likelihood", e.LogLikelihood)
+	w.Float32("engaged", float32(e.Engaged))
+	f.writeLooks(w, "expected_looks", e.Looks())
+	w.Float32("predicted_engaged", float32(e.PredictedEngaged))
+	f.writeLooks(w, "predicted_looks", e.PredictedLooks())
+	for k, chance := range e.States[:f.states()] {
+		w.Float32(fmt.Sprint("state_", k+1), float32(chance))
+	}
+}
+
+func (f *Fit) writeLooks(w *table.Writer, column string, looks float64) {
 	if f.ofAgent() {
-		w.Float32(float32(looks))
+		w.Float32(column, float32(looks))
 	} else {
-		w.Empty()
+		w.Empty(column)
 	}
 }
 
 func (f *Fit) attentionTable() *table.Table {
-	return table.Stream("attention", []string{"subject", "trial", "step", "time", "attention"}, func(w *table.Writer) error {
+	return table.Stream("attention", func(w *table.Writer) error {
 		for _, fitted := range f.Fitted {
 			for i, e := range fitted.Explanations {
 				for step := 1; step <= e.Steps(); step++ {
-					w.Text(fitted.Subject)
-					w.Int(i + 1)
-					w.Int(step)
-					w.Float32(float32(float64(step) * fitted.Model.Step()))
-					w.Float32(float32(e.Attention(step)))
+					w.Text("subject", fitted.Subject)
+					w.Int("trial", i+1)
+					w.Int("step", step)
+					w.Float32("time", float32(float64(step)*fitted.Model.Step()))
+					w.Float32("attention", float32(e.Attention(step)))
 					w.End()
 				}
 			}
