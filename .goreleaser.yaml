@@ -15,7 +15,7 @@ archives:
     format_overrides:
       - goos: windows
         formats: [zip]
-    files: [LICENSE, CITATION.cff, "README*", "CHANGELOG*", docs, examples]
+    files: [LICENSE, NOTICE, CITATION.cff, "README*", "CHANGELOG*", docs, examples]
 
 checksum:
   name_template: checksums.txt

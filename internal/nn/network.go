@@ -3,6 +3,11 @@
 //
 // A picture is laid out by row, then column, then map, so that one vector holds neighbouring maps of one cell. Weights
 // enter and leave in PyTorch's names and layouts.
+//
+// A direct convolution already runs near a core's peak, so the speed comes from doing less arithmetic. Winograd's
+// transform cuts the search network's convolutions from 16.7 to 5.2 million multiply-adds an image, and its last step
+// takes in the bias, the residual, the rectifier and the gain. Dense layers skip the inputs that are zero. An image goes
+// through the early layers alone, within the cache, and joins others for the layers with many weights.
 package nn
 
 import (

@@ -16,7 +16,7 @@ import (
 )
 
 // imageNet has a line for each class of ImageNet's 2012 challenge, in the order of a network's outputs, with WordNet's names
-// for it. docs/reference/credits.md gives the source and the licence.
+// for it. NOTICE, in the root of the repository, gives the source and the licence.
 //
 //go:embed imagenet.txt
 var imageNet string

@@ -46,7 +46,7 @@ func (m *Model) build(shape nn.Shape, layers []nn.Layer, tensors map[string]nn.T
 	case shape.Maps != 1 && shape.Maps != 3:
 		return input.Errorf("its input has %d channels, where heed gives 1 or 3, ahead of the rows and columns as in PyTorch", shape.Maps)
 	case len(m.Mean) != shape.Maps || len(m.Deviation) != shape.Maps || !(slices.Min(m.Deviation) >= 1e-6):
-		return input.Errorf("its input needs a mean and a positive std for each of %d channels, and has %v and %v; docs/how-to/pretrained-networks.md shows how to give them",
+		return input.Errorf("its input needs a mean and a positive std for each of %d channels, and has %v and %v; examples/export_for_heed.py shows how to give them",
 			shape.Maps, m.Mean, m.Deviation)
 	case !slices.ContainsFunc(layers, nn.Layer.Rectified):
 		return input.Errorf("it has no convolution that is followed by a ReLU")

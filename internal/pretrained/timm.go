@@ -48,7 +48,7 @@ func ReadFolder(folder string) (*Model, error) {
 		return nil, input.Errorf("%s is not timm's description of a network: %w", path, err)
 	}
 	if err := config.validate(); err != nil {
-		return nil, input.Errorf("%s: %w; export the network to ONNX, as docs/how-to/pretrained-networks.md shows", path, err)
+		return nil, input.Errorf("%s: %w; export the network to ONNX, as examples/export_for_heed.py does", path, err)
 	}
 	path = filepath.Join(folder, weightsFile)
 	data, err := m.read(path)

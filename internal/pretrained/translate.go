@@ -111,7 +111,7 @@ func (t *translation) apply(n node) (value, error) {
 			return x, nil
 		}
 	}
-	return x, input.Errorf("docs/reference/images.md lists the operations that it can; give any other model as a table of scores")
+	return x, input.Errorf("docs/how-to/images.md lists the operations that it can; give any other model as a table of scores")
 }
 
 func (t *translation) append(n node, layer nn.Layer, w weights, inputs ...value) value {

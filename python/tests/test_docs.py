@@ -9,18 +9,16 @@ import pytest
 from pynwb import NWBHDF5IO, NWBFile, TimeSeries
 from scipy.io import savemat
 
-DOCS = Path(__file__).parents[2] / "docs"
+import heed
+
+PAGE = (Path(__file__).parents[2] / "docs/how-to/python.md").read_text(encoding="utf-8")
+FIRST_FIT, NWB, BPOD = re.findall(r"^```python test\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
 SIGNAL, CATCH = 3.0, 6.0  # seconds
 
 
-def examples(page):
-    (path,) = DOCS.rglob(page)
-    return re.findall(r"^```python test\n(.*?)^```", path.read_text(encoding="utf-8"), re.MULTILINE | re.DOTALL)
-
-
-def run(*blocks):
+def run(block):
     names = {}
-    exec("\n".join(blocks), names)  # noqa: S102
+    exec(block, names)  # noqa: S102
     return names
 
 
@@ -66,15 +64,15 @@ def write_bpod(protocol="plain"):
     savemat("session.mat", {"SessionData": {"nTrials": len(trials), "RawEvents": {"Trial": np.array(trials, object)}}})
 
 
-@pytest.mark.parametrize(("recipe", "write"), [(0, write_nwb), (1, write_bpod)])
+@pytest.mark.parametrize(("recipe", "write"), [(NWB, write_nwb), (BPOD, write_bpod)], ids=["NWB", "Bpod"])
 def test_from_a_rigs_file_to_a_fit(recipe, write):
     write()
-    *recipes, fit = examples("nwb-and-bpod.md")
-    names = run(recipes[recipe], fit)
+    names = run(recipe)
     (row,) = names["described"].tables["summary"].itertuples()
     assert (row.hits, row.misses, row.false_alarms, row.correct_rejections) == (30, 10, 10, 10)
     assert row.reaction_time == pytest.approx(0.6)
-    fitted = names["fitted"].tables["trials"]
+    rough = {"starts": 1, "folds": 0, "intervals": False, "rivals": False}
+    fitted = heed.vigilance.fit(names["trials"], columns=names.get("columns"), signal="3s", **rough).tables["trials"]
     assert len(fitted) == 60
     assert np.isfinite(fitted.log_likelihood).all()
     assert set(fitted.file) == {"tables.csv"}
@@ -83,12 +81,12 @@ def test_from_a_rigs_file_to_a_fit(recipe, write):
 @pytest.mark.parametrize("protocol", ["short signal", "restarts", "aborts"])
 def test_the_bpod_recipe_follows_other_protocols(protocol):
     write_bpod(protocol)
-    (row,) = run(examples("nwb-and-bpod.md")[1])["described"].tables["summary"].itertuples()
+    (row,) = run(BPOD)["described"].tables["summary"].itertuples()
     assert (row.hits, row.misses, row.false_alarms, row.correct_rejections) == (30, 10, 10, 10)
     assert row.reaction_time == pytest.approx(0.6)
 
 
 def test_the_python_page():
-    run(*examples("python.md"))
+    run(FIRST_FIT)
     assert Path("predictions.svg").read_text(encoding="utf-8").startswith("<svg")
     assert Path("first-fit/report.html").exists()

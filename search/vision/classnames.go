@@ -81,7 +81,7 @@ func (n *Network) unknownClass(name string) error {
 	case len(n.classes) == 0:
 		return input.Errorf("the network has no classes")
 	case n.pretrained && n.classes[0] == "0":
-		return input.Errorf("the network's files do not name its classes, so give an index from 0 to %d in place of %q, or list their names as docs/how-to/pretrained-networks.md shows",
+		return input.Errorf("the network's files do not name its classes, so give an index from 0 to %d in place of %q, or list their names as docs/how-to/images.md shows",
 			len(n.classes)-1, name)
 	}
 	if near := n.nearClasses(PlainName(name)); near != nil {

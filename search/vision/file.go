@@ -20,7 +20,7 @@ import (
 // metadata describes the rest.
 const (
 	metadataKey     = "heed"
-	saveAgain       = "save it with save_for_heed, as docs/how-to/images.md shows"
+	saveAgain       = "save it with examples/save_for_heed.py"
 	supportedLayers = "save_for_heed describes only 3x3 convolutions of stride 1, 2x2 max-pools and dense layers, with ReLU between them; " +
 		"heed takes any other model as an ONNX file or a table of scores, as docs/how-to/images.md explains"
 )

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -94,8 +93,8 @@ func TestANetworkMustFitItsImages(t *testing.T) {
 
 func TestNetworksSavedFromPyTorchGiveItsLogits(t *testing.T) {
 	python, folder := testenv.Python(t, "torch", "safetensors"), t.TempDir()
-	snippet := regexp.MustCompile("(?s)```python file=save_for_heed.py\n(.*?)```").FindSubmatch(testassert.Must(os.ReadFile(testenv.Root("docs/how-to/images.md"))))
-	script := exec.CommandContext(t.Context(), python, "-c", string(snippet[1])+string(testassert.Must(os.ReadFile("testdata/networks.py"))))
+	snippet := testassert.Must(os.ReadFile(testenv.Root("examples/save_for_heed.py")))
+	script := exec.CommandContext(t.Context(), python, "-c", string(snippet)+string(testassert.Must(os.ReadFile("testdata/networks.py"))))
 	script.Dir, script.Stderr = folder, os.Stderr
 	var cases map[string]struct {
 		Pixels []byte

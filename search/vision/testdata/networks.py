@@ -1,4 +1,4 @@
-"""Saves three networks with the save_for_heed of docs/how-to/images.md, and prints an image and PyTorch's logits for each."""
+"""Saves three networks with examples/save_for_heed.py, and prints an image and PyTorch's logits for each."""
 
 import base64
 import json

@@ -4,7 +4,7 @@ Usage: peers.py FOLDER NAME=TIMM_FOLDER...
 """
 import copy
 import json
-import re
+import runpy
 import sys
 import warnings
 from pathlib import Path
@@ -95,9 +95,8 @@ def as_same_and_bgr(model, same):
 
 
 def try_the_manuals_export():
-    page = (Path(__file__).parents[3] / "docs/how-to/pretrained-networks.md").read_text(encoding="utf-8")
-    recipe, path, export = {}, folder / "manual.onnx", torch.onnx.export
-    exec(re.search(r"```python\n([^`]*def export_for_heed[^`]*)```", page)[1], recipe)  # noqa: S102
+    recipe = runpy.run_path(str(Path(__file__).parents[3] / "examples/export_for_heed.py"))
+    path, export = folder / "manual.onnx", torch.onnx.export
     recipe["export_for_heed"](keras_like(), path, 64, dynamo=False)
     assert path.exists()
 

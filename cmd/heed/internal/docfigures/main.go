@@ -1,93 +1,38 @@
-// Docfigures draws the figures of docs/methods/rhythm.md. Run it in the root of the repository:
+// Docfigures draws the figures of the README and of the manual's page on vigilance. Run it in the root of the repository:
 //
-//	go run ./cmd/heed/internal/docfigures
+//	go run ./cmd/heed/internal/docfigures [PATH...]
+//
+// With paths, it draws only those figures.
 package main
 
 import (
 	"context"
-	"fmt"
 	"log"
+	"os"
+	"slices"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
-	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/simulation"
-	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/atomicfile"
-	"github.com/heed-models/heed/vigilance"
-	"github.com/heed-models/heed/vigilance/analysis"
-	"github.com/heed-models/heed/vigilance/planner"
 )
 
-// An extension is one way to relax the paper's task. Its first value changes nothing, or next to nothing.
-type extension struct {
-	name   string
-	axis   figure.Axis
-	values []float64
-	shown  int // the value whose trials are drawn
-	set    func(t *vigilance.Task, value float64)
-}
-
-var extensions = []extension{
-	{"switching", figure.Axis{Label: "Cost of a switch"}, []float64{0, 0.25, 0.5, 1, 1.5, 2}, 3,
-		func(t *vigilance.Task, cost float64) { t.SwitchCost = cost }},
-	{"levels", figure.Axis{Label: "Cost of the middle level", Reverse: true}, []float64{0.5, 0.3, 0.2, 0.15, 0.1, 0.05}, 4,
-		func(t *vigilance.Task, cost float64) {
-			t.Levels = []vigilance.Level{t.Levels[0], {Accuracy: 0.6, Cost: cost}, t.Levels[1]}
-		}},
-	{"evidence", figure.Axis{Label: "Bins of evidence", Log: true, Ticks: []float64{2, 4, 8, 16, 32}}, []float64{2, 3, 4, 8, 16, 32}, 4,
-		func(t *vigilance.Task, bins float64) { t.Bins = int(bins) }},
-}
-
-var rewards = []float64{200, vigilance.DefaultTask().Reward, 400}
-
 func main() {
+	figures := map[string]func(context.Context) (figure.Figure, error){
+		"docs/search.svg":    searchAtWork,
+		"docs/vigilance.svg": vigilanceAtWork,
+	}
 	for _, e := range extensions {
-		plot, err := e.draw(context.Background())
+		figures["docs/methods/rhythm/"+e.name+".svg"] = e.draw
+	}
+	for path, draw := range figures {
+		if chosen := os.Args[1:]; len(chosen) > 0 && !slices.Contains(chosen, path) {
+			continue
+		}
+		plot, err := draw(context.Background())
 		if err == nil {
-			err = atomicfile.WriteBytes("docs/methods/rhythm/"+e.name+".svg", plot.SVG())
+			err = atomicfile.WriteBytes(path, plot.SVG())
 		}
 		if err != nil {
 			log.Fatal(err)
 		}
 	}
-}
-
-func (e extension) draw(ctx context.Context) (figure.Figure, error) {
-	var raster figure.Panel
-	strength := figure.Panel{X: e.axis, Y: figure.Axis{Label: "Strength of the rhythm", Min: 0, Max: 0.7}, Legend: "Reward"}
-	period := figure.Panel{X: e.axis, Y: figure.Axis{Label: "Period (s)", Zero: true}, Legend: "Reward"}
-	strength.Add(figure.Rule{At: vigilance.RhythmicRise})
-	for i, reward := range rewards {
-		var strengths, periods []estimate.Estimate
-		for j, value := range e.values {
-			run, err := e.run(ctx, reward, value)
-			if err != nil {
-				return figure.Figure{}, err
-			}
-			b := run.Behaviour()
-			strengths, periods = append(strengths, b.RhythmStrength), append(periods, b.RhythmPeriod)
-			if i == 1 && j == e.shown {
-				raster = simulation.ExampleRaster(run)
-				raster.Title = fmt.Sprintf("%s: %g", e.axis.Label, value)
-			}
-		}
-		label, colour := fmt.Sprint(reward), figure.Ordered(i, len(rewards))
-		strength.Add(figure.Points{Data: figure.Estimates(e.values, strengths), Label: label, Color: colour, Joined: true})
-		period.Add(figure.Points{Data: figure.Estimates(e.values, periods), Label: label, Color: colour, Joined: true})
-	}
-	return figure.New(strength, period, raster), nil
-}
-
-func (e extension) run(ctx context.Context, reward, value float64) (*analysis.Run, error) {
-	task := vigilance.DefaultTask()
-	task.Reward = reward
-	e.set(&task, value)
-	m, err := vigilance.NewModel(task)
-	if err != nil {
-		return nil, err
-	}
-	policy, err := planner.Solve(ctx, m)
-	if err != nil {
-		return nil, err
-	}
-	return analysis.Simulate(ctx, m, policy, 20_000, 1, nil)
 }
