@@ -6,6 +6,7 @@ import (
 
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/fit/effects"
+	"github.com/heed-models/heed/internal/numeric"
 )
 
 // collect gathers the estimates of each free quantity over several results, in order of first appearance.
@@ -71,7 +72,7 @@ func (c Cohort) Across(pooled []effects.Result) (summaries []Summary) {
 				}
 			}
 			if identified != nil {
-				s.Median = median(identified)
+				s.Median = numeric.Median(identified)
 			}
 			if level.Unidentified || len(identified) < max(min(2, estimated), bounded) {
 				s.Mean = estimate.None()
@@ -80,9 +81,4 @@ func (c Cohort) Across(pooled []effects.Result) (summaries []Summary) {
 		}
 	}
 	return summaries
-}
-
-func median(x []float64) float64 {
-	sorted := slices.Sorted(slices.Values(x))
-	return (sorted[(len(x)-1)/2] + sorted[len(x)/2]) / 2
 }

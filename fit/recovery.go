@@ -9,6 +9,7 @@ import (
 
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/numeric"
 	"github.com/heed-models/heed/internal/random"
 )
 
@@ -125,7 +126,7 @@ func scoreParameters(m Model, truth Values, results []Result) []Recovered {
 				}
 			}
 		}
-		r.Bias, r.MedianError = median(r.errors()), median(absolute(r.errors()))
+		r.Bias, r.MedianError = numeric.Median(r.errors()), numeric.Median(absolute(r.errors()))
 		r.RelativeError = r.MedianError / math.Abs(r.Truth)
 		scores = append(scores, r)
 	}

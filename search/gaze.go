@@ -7,6 +7,7 @@ import (
 	"gonum.org/v1/gonum/floats"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/numeric"
 )
 
 // A Gaze chooses the next fixation. Each item has a logit (its pull on the eye), a weighted sum of the terms below, and is chosen
@@ -115,22 +116,7 @@ func (g *Gaze) withoutLapse(path *Path, priority, p []float64) {
 		return
 	}
 	g.logits(path, priority, p)
-	softmax(p)
-}
-
-// softmax replaces each logit by exp(logit), as a share of their sum.
-func softmax(logits []float64) {
-	largest, total := math.Inf(-1), 0.0
-	for _, logit := range logits {
-		if logit > largest { // quicker than max, which looks out for NaN
-			largest = logit
-		}
-	}
-	for i, logit := range logits {
-		logits[i] = math.Exp(logit - largest)
-		total += logits[i]
-	}
-	floats.Scale(1/total, logits)
+	numeric.Softmax(p, 1, math.Inf(1), 0)
 }
 
 // winner returns the position of highest priority among those that permanent inhibition leaves open.

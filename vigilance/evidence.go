@@ -13,17 +13,6 @@ type Likelihood []float64
 // the one most like signal. The caller must not change them.
 func (m *Model) Likelihoods(level Action) []Likelihood { return m.likelihoods[level] }
 
-// StateLikelihoods is [Model.Likelihoods] written out: by observation, its probability on arriving in each hidden state.
-func (m *Model) StateLikelihoods(level Action) [][]float64 {
-	table := make([][]float64, m.task.Bins)
-	for observation, l := range m.likelihoods[level] {
-		for state := range m.States() {
-			table[observation] = append(table[observation], l[m.Class(m.StrengthAndAge(state))])
-		}
-	}
-	return table
-}
-
 // newLikelihoods returns the likelihood of each of a level's observations.
 func newLikelihoods(level Level, strengths []float64, bins int) []Likelihood {
 	inNoise := binEvidence(level, 1, bins)

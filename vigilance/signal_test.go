@@ -42,7 +42,7 @@ func TestTheBeliefIsThePosteriorOverOnsetsAndStrengths(t *testing.T) {
 		for now := 2; now <= steps; now++ {
 			levels[now], bins[now] = rng.IntN(2), rng.IntN(3)
 			evidence *= m.Update(&s, vigilance.Action(levels[now]), bins[now])
-			want, likelihoods := make([]float64, 1+3*ages), m.StateLikelihoods(vigilance.Action(levels[now]))[bins[now]]
+			want, likelihoods := make([]float64, 1+3*ages), m.Likelihoods(vigilance.Action(levels[now]))[bins[now]]
 			for k, strength := range task.Strengths {
 				for onset := max(1, now-ages); onset < 200; onset++ {
 					weight, latest := task.StrengthProbabilities[k]*hazard*math.Pow(1-hazard, float64(onset-1)), 0.0
@@ -58,7 +58,7 @@ func TestTheBeliefIsThePosteriorOverOnsetsAndStrengths(t *testing.T) {
 						state = 1 + k*ages + now - onset - 1
 					}
 					want[state] += weight
-					testassert.Near(t, "likelihood", likelihoods[state], latest, 1e-12)
+					testassert.Near(t, "likelihood", likelihoods[m.Class(m.StrengthAndAge(state))], latest, 1e-12)
 				}
 			}
 			testassert.Near(t, "probability of the history over its true value", evidence/floats.Sum(want), 1, 1e-12)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/matrix"
+	"github.com/heed-models/heed/internal/numeric"
 )
 
 // An Observation is an amount in so much exposure: a reaction time in one trial, a hit or none in one trial, or a response or
@@ -105,7 +106,7 @@ type Cell struct {
 // values lie about it, which the ends of its 95% interval show.
 func MedianCell(trials []int, values []float64) Cell {
 	n, sorted := float64(len(values)), slices.Sorted(slices.Values(values))
-	cell := Cell{Value: (sorted[(len(sorted)-1)/2] + sorted[len(sorted)/2]) / 2, Size: n, Trials: trials}
+	cell := Cell{Value: numeric.Median(slices.Clone(values)), Size: n, Trials: trials}
 	reach := min(estimate.Z/2/math.Sqrt(n), 0.5)
 	sparsity := (stat.Quantile(0.5+reach, stat.LinInterp, sorted, nil) - stat.Quantile(0.5-reach, stat.LinInterp, sorted, nil)) / (2 * reach)
 	for _, x := range values {

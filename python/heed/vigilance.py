@@ -786,7 +786,6 @@ def recover(
     trials: Several[int] | None = None,
     sets: int | None = None,
     vary: Pairs | None = None,
-    fixed: Several[str] | None = None,
     made_by: str | None = None,
     subjects: Several[int] | None = None,
     spread: float | None = None,
@@ -852,8 +851,8 @@ def recover(
 ) -> Result:
     r"""Simulate from known parameters and fit again, to see what a design can tell.
 
-    The flags of the task and the subject are the truth. Give that of another model's own parameters
-    with `vary` or `fix`.
+    The flags of the task and the subject are the truth. `fix` gives a true value that the fits are
+    told. Give the truth of another model's own parameters with `vary` or `fix`.
 
     Parameters
     ----------
@@ -866,8 +865,6 @@ def recover(
         Data sets to simulate; with `subjects`, cohorts of the largest size. Default: 10.
     vary
         A parameter's true value in each condition, as in reward=200,400. May be repeated.
-    fixed
-        Hold these at the truth in the fits; `fix` does so and sets the truth too.
     made_by
         What makes the data: any of the names that `model` takes (default: that model).
     subjects

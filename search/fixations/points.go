@@ -4,6 +4,7 @@ import (
 	"math"
 
 	"github.com/heed-models/heed/internal/guard"
+	"github.com/heed-models/heed/internal/numeric"
 	"github.com/heed-models/heed/search"
 )
 
@@ -31,9 +32,8 @@ func axes(points []search.Point) (x, y guard.Sample) {
 
 // medianPoint returns the median of each coordinate, which is NaN if there are no points.
 func medianPoint(points []search.Point) search.Point {
-	median := func(s guard.Sample) float64 { return (s.Quantile(0.5) + s.Quantile(0.5-1e-9)) / 2 }
 	x, y := axes(points)
-	return search.Point{X: median(x), Y: median(y)}
+	return search.Point{X: numeric.Median(x), Y: numeric.Median(y)}
 }
 
 // extentOf returns the diagonal of the box that holds the middle four fifths of some points. It says what is near, in any unit.

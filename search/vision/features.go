@@ -7,8 +7,6 @@ import (
 	"image/color"
 	"image/draw"
 	"slices"
-	"strconv"
-	"strings"
 	"sync"
 
 	"github.com/heed-models/heed/images"
@@ -36,39 +34,6 @@ func (n *Network) Layer(layer int) Layer {
 	return Layer{n.stack.Layers()[place].Name, n.shape(layer).Maps, stride, centre, n.stack.Joint(place)}
 }
 
-// LayerNamed returns the number of the layer with a name, such as a ResNet's "layer3.0". The name of a stage, such as
-// "layer3", means its last layer.
-func (n *Network) LayerNamed(name string) (int, error) {
-	var names []string
-	last := 0
-	for layer := 1; layer <= n.Layers(); layer++ {
-		own := n.Layer(layer).Name
-		if own == name {
-			return layer, nil
-		} else if strings.HasPrefix(own, name+".") {
-			last = layer
-		}
-		names = append(names, own)
-	}
-	if last == 0 {
-		return 0, input.Errorf("the network has no layer %q; it has %s", name, abridge(names))
-	}
-	return last, nil
-}
-
-// LayerAtStride returns the number of the last resumable layer whose cells are so many pixels apart.
-func (n *Network) LayerAtStride(stride int) (int, error) {
-	var strides []string
-	for layer := n.Layers(); layer > 0; layer-- {
-		if l := n.Layer(layer); l.Resumable && l.Stride == stride {
-			return layer, nil
-		} else if l.Resumable {
-			strides = slices.Insert(strides, 0, strconv.Itoa(l.Stride))
-		}
-	}
-	return 0, input.Errorf("the network has no layer with a stride of %d pixels; it has %s", stride, strings.Join(slices.Compact(strides), ", "))
-}
-
 // FeatureMaps are one layer's response to a picture, after its rectifier.
 type FeatureMaps struct {
 	Layer               int // from 1
@@ -79,17 +44,6 @@ type FeatureMaps struct {
 // Cell returns the value of each map at one place.
 func (f *FeatureMaps) Cell(row, column int) []float32 {
 	return f.Values[(row*f.Columns+column)*f.Maps:][:f.Maps]
-}
-
-// Crop returns a copy of a rectangle of cells, with zeros where it lies outside the maps.
-func (f *FeatureMaps) Crop(cells image.Rectangle) *FeatureMaps {
-	crop := &FeatureMaps{f.Layer, cells.Dy(), cells.Dx(), f.Maps, make([]float32, cells.Dx()*cells.Dy()*f.Maps)}
-	within := cells.Intersect(image.Rect(0, 0, f.Columns, f.Rows))
-	for row := within.Min.Y; row < within.Max.Y; row++ {
-		to, from := (row-cells.Min.Y)*crop.Columns+within.Min.X-cells.Min.X, row*f.Columns+within.Min.X
-		copy(crop.Values[to*f.Maps:], f.Values[from*f.Maps:][:within.Dx()*f.Maps])
-	}
-	return crop
 }
 
 func featureMapsOf(layer int, a nn.Activation) *FeatureMaps {

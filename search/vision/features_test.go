@@ -37,18 +37,13 @@ func noisePicture(width, height int) *image.RGBA {
 
 func nearlyEqual(x, y float32) bool { return math.Abs(float64(x-y)) < 1e-4 }
 
-func TestLayersAndClassesAreFoundByName(t *testing.T) {
+func TestLayersAreDescribedAndClassesFoundByName(t *testing.T) {
 	n := smallResNet(t)
-	got := []int{
-		testassert.Must(n.LayerNamed("layer1")), testassert.Must(n.LayerNamed("layer1.0")), testassert.Must(n.LayerAtStride(8)),
-		testassert.Must(n.Class("Mug")), testassert.Must(n.Class("key")), testassert.Must(n.Class("2")),
-	}
-	if want := []int{5, 3, 7, 0, 1, 2}; !slices.Equal(got, want) || n.Layer(6) != (Layer{"layer2.0.conv1", 12, 8, 0.5, false}) {
+	got := []int{testassert.Must(n.Class("Mug")), testassert.Must(n.Class("key")), testassert.Must(n.Class("2"))}
+	if want := []int{0, 1, 2}; !slices.Equal(got, want) || n.Layer(6) != (Layer{"layer2.0.conv1", 12, 8, 0.5, false}) {
 		t.Errorf("got %v, want %v; layer 6 is %+v", got, want, n.Layer(6))
 	}
-	_, err := n.LayerAtStride(3)
-	testassert.Refusal(t, err, "it has 2, 4, 8, 16, 32")
-	_, err = n.Class("3")
+	_, err := n.Class("3")
 	testassert.Refusal(t, err, `no class "3"`)
 }
 
@@ -74,12 +69,15 @@ func TestFeaturesMoveWithThePicture(t *testing.T) {
 	n, picture := smallResNet(t), noisePicture(131, 90)
 	whole := testassert.Must(n.Features(t.Context(), picture, 3))[0]
 	part := testassert.Must(n.Features(t.Context(), picture.SubImage(image.Rect(32, 16, 131, 90)), 3))[0]
-	inner := image.Rect(4, 4, 20, 15) // of the part, clear of its padding
-	if whole.Rows != 23 || whole.Columns != 33 || !slices.EqualFunc(part.Crop(inner).Values, whole.Crop(inner.Add(image.Pt(8, 4))).Values, nearlyEqual) {
-		t.Errorf("the maps, of %dx%d cells, differ", whole.Rows, whole.Columns)
+	if whole.Rows != 23 || whole.Columns != 33 {
+		t.Errorf("the maps have %dx%d cells", whole.Rows, whole.Columns)
 	}
-	if corner := whole.Crop(image.Rect(-1, -1, 1, 1)); slices.Max(corner.Values[:36]) != 0 || !slices.Equal(corner.Cell(1, 1), whole.Cell(0, 0)) {
-		t.Errorf("a crop over the corner holds %v", corner.Values)
+	for row := 4; row < 15; row++ { // of the part, clear of its padding
+		for column := 4; column < 20; column++ {
+			if !slices.EqualFunc(part.Cell(row, column), whole.Cell(row+4, column+8), nearlyEqual) {
+				t.Fatalf("the maps differ at row %d, column %d", row, column)
+			}
+		}
 	}
 	draw.Draw(picture, picture.Rect, image.NewUniform(color.Gray{Y: images.Background}), image.Point{}, draw.Src)
 	grey, transparent := testassert.Must(n.Features(t.Context(), picture, 1)), testassert.Must(n.Features(t.Context(), image.NewRGBA(picture.Rect), 1))

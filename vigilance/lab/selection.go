@@ -76,9 +76,6 @@ func Split[Key comparable](s Selection, key func(*Trial) Key) map[Key]Selection 
 	return parts
 }
 
-// HasNoGo reports whether the subject had no-go stimuli. If so, signals are compared with those, and not with noise.
-func (s Selection) HasNoGo() bool { return s.noGo }
-
 // Len returns the number of trials.
 func (s Selection) Len() int { return len(s.picks) }
 

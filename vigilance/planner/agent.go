@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/internal/numeric"
 	"github.com/heed-models/heed/vigilance"
 )
 
@@ -114,24 +115,9 @@ func (p *softPolicy) Choose(s vigilance.State, chances []float64) {
 	softmax(chances, p.temperature)
 }
 
-// softmax replaces values by probabilities proportional to exp(value / temperature).
+// softmax leaves every action some chance, so that no response is impossible.
 func softmax(values []float64, temperature float64) {
-	most, sum, perTemperature := slices.Max(values), 0.0, 1/temperature
-	for i, value := range values {
-		switch exponent := (value - most) * perTemperature; {
-		case exponent == 0:
-			values[i] = 1
-		case exponent < -largestOdds:
-			values[i] = leastChance
-		default:
-			values[i] = math.Exp(exponent)
-		}
-		sum += values[i]
-	}
-	perSum := 1 / sum
-	for i := range values {
-		values[i] *= perSum
-	}
+	numeric.Softmax(values, temperature, largestOdds, leastChance)
 }
 
 var leastChance = math.Exp(-largestOdds)

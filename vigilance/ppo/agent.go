@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/heed-models/heed/internal/nn"
+	"github.com/heed-models/heed/internal/numeric"
 	"github.com/heed-models/heed/vigilance"
 )
 
@@ -86,26 +87,10 @@ func (a *Agent) Choose(s vigilance.State, p []float64) {
 
 // softmax fills p with the probabilities that the logits stand for.
 func softmax(p []float64, logits []float32) {
-	best := 0
+	const cutoff = 30 // an action so unlikely is never drawn, and its gradient would be subnormal, which is slow
+	largest := slices.Max(logits)
 	for i, logit := range logits {
-		if logit > logits[best] {
-			best = i
-		}
+		p[i] = float64(logit - largest)
 	}
-	sum := 0.0
-	for i, logit := range logits {
-		switch below := float64(logit - logits[best]); {
-		case i == best:
-			p[i] = 1
-		case below < -30: // never drawn, and its gradient would be subnormal, which is slow
-			p[i] = 0
-		default:
-			p[i] = math.Exp(below)
-		}
-		sum += p[i]
-	}
-	scale := 1 / sum
-	for i := range logits {
-		p[i] *= scale
-	}
+	numeric.Softmax(p[:len(logits)], 1, cutoff, 0)
 }

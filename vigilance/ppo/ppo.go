@@ -43,7 +43,7 @@ func Train(ctx context.Context, m *vigilance.Model, s Settings) (*Agent, error) 
 		}
 		t.estimateAdvantages(s.Lambda, costShare)
 		t.normalizeAdvantages()
-		if err := parallel.For(ctx, len(t.students), t.teach); err != nil {
+		if err := parallel.For(ctx, len(t.learners), t.update); err != nil {
 			return nil, err
 		}
 
@@ -60,16 +60,16 @@ func Train(ctx context.Context, m *vigilance.Model, s Settings) (*Agent, error) 
 // A trainer is an agent in training, with its latest experience.
 type trainer struct {
 	*rollout
-	students                    [2]student
+	learners                    [2]learner
 	learningRate, entropyWeight float64
 }
 
-// A student is the actor or the critic. They share no weights, so they learn from a rollout side by side.
-type student struct {
+// A learner is the actor or the critic. They share no weights, so they learn from a rollout side by side.
+type learner struct {
 	*nn.Learner
-	slope func(gradient, outputs []float32, s *sample) // of one sample's loss, at the network's outputs
-	order []int                                        // of the samples
-	rng   *rand.Rand
+	lossGradient func(gradient, outputs []float32, s *sample) // of one sample's loss, at the network's outputs
+	order        []int                                        // of the samples
+	rng          *rand.Rand
 }
 
 func newTrainer(m *vigilance.Model, s Settings) (*trainer, error) {
@@ -81,11 +81,11 @@ func newTrainer(m *vigilance.Model, s Settings) (*trainer, error) {
 		return nil, err
 	}
 	t := &trainer{rollout: newRollout(agent, s.Environments, s.Rollout, random.New(s.Seed, "ppo trials", 0))}
-	t.students[0] = student{Learner: agent.actor.NewLearner(chunk, adamEpsilon), slope: t.actorSlope}
-	t.students[1] = student{Learner: agent.critic.NewLearner(chunk, adamEpsilon), slope: t.criticSlope}
-	for i := range t.students {
+	t.learners[0] = learner{Learner: agent.actor.NewLearner(chunk, adamEpsilon), lossGradient: t.actorGradient}
+	t.learners[1] = learner{Learner: agent.critic.NewLearner(chunk, adamEpsilon), lossGradient: t.criticGradient}
+	for i := range t.learners {
 		rng := random.New(s.Seed, "ppo minibatches", i)
-		t.students[i].order, t.students[i].rng = rng.Perm(len(t.samples)), rng
+		t.learners[i].order, t.learners[i].rng = rng.Perm(len(t.samples)), rng
 	}
 	return t, nil
 }
@@ -104,9 +104,9 @@ func (t *trainer) normalizeAdvantages() {
 	}
 }
 
-// teach takes one of the students through the rollout, a shuffled minibatch at a time.
-func (t *trainer) teach(which int) error {
-	s := &t.students[which]
+// update trains one of the learners on the rollout, a shuffled minibatch at a time.
+func (t *trainer) update(which int) error {
+	s := &t.learners[which]
 	for range t.agent.settings.Epochs {
 		s.rng.Shuffle(len(s.order), func(i, j int) { s.order[i], s.order[j] = s.order[j], s.order[i] })
 		for first := 0; first < len(s.order); first += t.agent.settings.Minibatch {
@@ -117,7 +117,7 @@ func (t *trainer) teach(which int) error {
 }
 
 // descend takes one step of Adam down the mean loss of a minibatch.
-func (t *trainer) descend(s *student, minibatch []int) {
+func (t *trainer) descend(s *learner, minibatch []int) {
 	for first := 0; first < len(minibatch); first += chunk {
 		part := minibatch[first:min(first+chunk, len(minibatch))]
 		for i, at := range part {
@@ -125,16 +125,16 @@ func (t *trainer) descend(s *student, minibatch []int) {
 		}
 		s.Forward(len(part))
 		for i, at := range part {
-			s.slope(s.OutputGradient(i), s.Output(i), &t.samples[at])
+			s.lossGradient(s.OutputGradient(i), s.Output(i), &t.samples[at])
 		}
 		s.Backward()
 	}
 	s.Step(t.learningRate, min(1/float64(len(minibatch)), maxGradient/math.Sqrt(s.SquaredGradient())))
 }
 
-// actorSlope is the gradient, at the logits, of minus the clipped objective (Schulman et al. 2017, Eq. 7) and the
+// actorGradient is the gradient, at the logits, of minus the clipped objective (Schulman et al. 2017, Eq. 7) and the
 // entropy bonus (their Eq. 9).
-func (t *trainer) actorSlope(gradient, logits []float32, s *sample) {
+func (t *trainer) actorGradient(gradient, logits []float32, s *sample) {
 	var p [vigilance.MaxLevels + 1]float64
 	softmax(p[:], logits)
 	ratio := p[s.action] / s.chance
@@ -152,7 +152,7 @@ func (t *trainer) actorSlope(gradient, logits []float32, s *sample) {
 	gradient[s.action] -= float32(pull)
 }
 
-// criticSlope is the gradient of half the squared error of the value.
-func (t *trainer) criticSlope(gradient, value []float32, s *sample) {
+// criticGradient is the gradient of half the squared error of the value.
+func (t *trainer) criticGradient(gradient, value []float32, s *sample) {
 	gradient[0] = value[0] - float32(s.target/t.agent.unit)
 }

@@ -166,7 +166,7 @@ func TestActorSlopeIsTheGradientOfTheClippedObjective(t *testing.T) {
 				return -min(ratio*advantage, max(0.8, min(1.2, ratio))*advantage) - 0.3*stat.Entropy(p)
 			}, logits, nil)
 			got := make([]float32, 3)
-			trainer.actorSlope(got, []float32{0.5, -1, 0.25}, &sample{action: 2, chance: chance, advantage: advantage})
+			trainer.actorGradient(got, []float32{0.5, -1, 0.25}, &sample{action: 2, chance: chance, advantage: advantage})
 			for i := range got {
 				if math.Abs(float64(got[i])-want[i]) > 1e-5 {
 					t.Errorf("old chance %g, advantage %g: gradient %v, want %v", chance, advantage, got, want)
@@ -199,7 +199,7 @@ func TestStepsAllocateNothing(t *testing.T) {
 	if n := testing.AllocsPerRun(2, func() {
 		trainer.collect()
 		trainer.estimateAdvantages(0.9, 1)
-		_, _ = trainer.teach(0), trainer.teach(1)
+		_, _ = trainer.update(0), trainer.update(1)
 	}); n > 0 {
 		t.Errorf("%g allocations in an update", n)
 	}

@@ -29,26 +29,27 @@ func (a *Agent) Evaluate(ctx context.Context, trials int, seed uint64) (estimate
 	return s.take(), ctx.Err()
 }
 
-// A score follows the trials of a rollout, at the task's full costs and with their luck taken out.
+// A score follows the trials of a rollout, at the task's full costs and with the critic as a control variate.
 type score struct {
 	rollout *rollout
-	quota   int      // the most trials that count from one environment
-	ledgers []ledger // of each environment
+	quota   int            // the most trials that count from one environment
+	totals  []runningTotal // of each environment
 
 	gains   estimate.Sample // of finished trials: the return, less price times the length
 	price   float64         // near the reward per second, if that is the objective, so that long and short trials gain alike
 	seconds float64
 }
 
-type ledger struct {
+// A runningTotal is what one environment has earned.
+type runningTotal struct {
 	gain, seconds, weight float64 // of the trial in progress
 	trials                int
 }
 
 func newScore(r *rollout, quota int) *score {
-	s := &score{rollout: r, quota: quota, ledgers: make([]ledger, len(r.episodes)), price: r.agent.timePrice}
-	for i := range s.ledgers {
-		s.ledgers[i].weight = 1
+	s := &score{rollout: r, quota: quota, totals: make([]runningTotal, len(r.episodes)), price: r.agent.timePrice}
+	for i := range s.totals {
+		s.totals[i].weight = 1
 	}
 	return s
 }
@@ -57,20 +58,20 @@ func newScore(r *rollout, quota int) *score {
 func (s *score) add() {
 	r := s.rollout
 	for i := range r.samples {
-		step, l := &r.samples[i], &s.ledgers[i%len(s.ledgers)]
-		luck := -step.next
+		step, total := &r.samples[i], &s.totals[i%len(s.totals)]
+		noise := -step.next
 		if !step.over {
-			luck += r.reached(i)
+			noise += r.reached(i)
 		}
-		l.gain += l.weight * (step.pay - step.cost - r.task.Discount*luck)
-		l.seconds += step.seconds
-		l.weight *= r.task.Discount
+		total.gain += total.weight * (step.pay - step.cost - r.task.Discount*noise)
+		total.seconds += step.seconds
+		total.weight *= r.task.Discount
 		if step.over {
-			if l.trials < s.quota {
-				s.gains.Add(l.gain - s.price*l.seconds)
-				s.seconds += l.seconds
+			if total.trials < s.quota {
+				s.gains.Add(total.gain - s.price*total.seconds)
+				s.seconds += total.seconds
 			}
-			*l = ledger{weight: 1, trials: l.trials + 1}
+			*total = runningTotal{weight: 1, trials: total.trials + 1}
 		}
 	}
 }

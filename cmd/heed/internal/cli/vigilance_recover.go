@@ -24,7 +24,6 @@ type recoverCmd struct {
 	Trials []int    `group:"Study:" placeholder:"N" help:"Trials in each condition (default: as in the tables, or 1000). Give several to see how many you need."`
 	Sets   int      `group:"Study:" default:"10" help:"Data sets to simulate; with --subjects, cohorts of the largest size."`
 	Vary   []string `group:"Study:" sep:"none" placeholder:"NAME=A,B" help:"A parameter's true value in each condition, as in reward=200,400. May be repeated."`
-	Fixed  []string `group:"Study:" placeholder:"NAME" help:"Hold these at the truth in the fits; --fix does so and sets the truth too."`
 	MadeBy string   `group:"Study:" placeholder:"MODEL" help:"What makes the data: any of the names that --model takes (default: that model)."`
 
 	Subjects []int   `group:"Power:" placeholder:"N" help:"Find the power of cohorts of these sizes to show the change in --vary."`
@@ -36,7 +35,8 @@ type recoverCmd struct {
 }
 
 func (*recoverCmd) Help() string {
-	return "The flags of the task and the subject are the truth. Give that of another model's own parameters with --vary or --fix.\n\n" + examples(
+	return "The flags of the task and the subject are the truth. --fix gives a true value that the fits are told. " +
+		"Give the truth of another model's own parameters with --vary or --fix.\n\n" + examples(
 		"heed vigilance recover --vary reward=200,400 --trials 3000",
 		"heed vigilance recover --trials 300,1000,3000 --no-rivals --no-intervals",
 		"heed vigilance recover --vary p_high=0.7,0.75 --spread 0.1 --subjects 6,9,12 --trials 300,1000",
@@ -169,9 +169,6 @@ func (c *recoverCmd) study(out *Output, task vigilance.Task) (r likelihood.Recov
 		}
 	}
 	maps.Copy(truth, varied)
-	for _, name := range parameterNames(c.Fixed) {
-		constraints.Fixed[name] = values[name]
-	}
 	usual := slices.Sorted(maps.Keys(varied))
 	for _, name := range usual {
 		if _, fixed := constraints.Fixed[name]; fixed {
