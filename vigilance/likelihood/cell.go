@@ -19,12 +19,13 @@ type cell struct {
 	early    int // the ticks of that step that come after the response
 
 	responded bool
-	cut       bool // whether the record stops here, in noise
-	afterHit  bool // false unless the model has history
+	cut       bool    // whether the record stops here, in noise
+	history   history // afterSilence unless the model has a parameter for it
 
-	noGo   int      // the latest no-go stimulus, among those of the condition's shape; 0 unless the model has their strength
-	signal int      // where the onset and strength are in the Signals of the condition's table
-	causes *[]cause // of a false alarm that may have come before the window opened; nil otherwise
+	noGo      int      // the latest no-go stimulus, among those of the condition's shape; 0 unless the model has their strength
+	signal    int      // where the onset and strength are in the Signals of the condition's table
+	strongest int      // likewise for the strongest signal with that onset, if the model has no-go stimuli; otherwise the same
+	causes    *[]cause // of a false alarm that may have come before the window opened; nil otherwise
 }
 
 // cellOf returns a trial's cell, as far as the trial alone decides it, and the steps before each of its no-go stimuli. A response
@@ -85,6 +86,12 @@ func (m *Model) noGoOnsets(t lab.Trial) (onsets []float64) {
 	return onsets
 }
 
+// decidesLike reports whether the subject's decisions up to the end of two cells have the same chances.
+func (c *cell) decidesLike(other *cell) bool {
+	return c.end == other.end && c.onset == other.onset && c.strength == other.strength && c.noGo == other.noGo &&
+		c.from == other.from && (c.causes == nil) == (other.causes == nil)
+}
+
 func (c cell) noiseSteps() int { return cmp.Or(c.onset, c.end) }
 
 func (c cell) outcome() vigilance.Outcome {
@@ -108,21 +115,42 @@ func (m *Model) index() {
 	for c := range noGos {
 		noGos[c].add(noGo{})
 	}
-	history, tempted := m.Index(guessAfterHit) >= 0, m.Index(noGoStrength) >= 0
+	tempted := m.Index(noGoStrength) >= 0
 	for i, t := range m.trials {
 		condition, first := slices.Index(m.Conditions, t.Condition), i == 0 || t.Session != m.trials[i-1].Session
 		c, onsets := m.cellOf(t)
-		c.afterHit = history && !first && m.trials[i-1].Outcome == vigilance.Hit
+		if !first {
+			c.history = m.historyAfter(m.trials[i-1])
+		}
 		for k := 0; tempted && k < len(onsets); k++ {
 			c.noGo = noGos[condition].add(noGo{onset: onsets[k], before: c.noGo})
 		}
 		m.records = append(m.records, record{int32(condition), int32(cells[condition].add(c)), first})
 	}
+	places := make([][]int32, len(cells))
 	for c := range cells {
-		m.cells[c] = cells[c].list
+		// In this order, cells that decide alike are neighbours.
+		m.cells[c], places[c] = cells[c].sorted(func(a, b cell) int {
+			return cmp.Or(a.from-b.from, a.noGo-b.noGo, a.onset-b.onset, a.strength-b.strength, a.end-b.end)
+		})
 		m.addCauses(m.cells[c])
 		m.shapes[c] = m.shapeOf(m.cells[c], noGos[c].list)
 	}
+	for i, r := range m.records {
+		m.records[i].cell = places[r.condition][r.cell]
+	}
+}
+
+// historyAfter returns the history that a trial leaves, if the model has a use for it. An incorrect response counts as a hit.
+func (m *Model) historyAfter(t lab.Trial) history {
+	h := historyAfter(t.Outcome)
+	if t.Answered() {
+		h = afterHit
+	}
+	if m.Index(furtherGuesses[h]) < 0 {
+		return afterSilence
+	}
+	return h
 }
 
 // A catalogue lists distinct things in order of first appearance.
@@ -143,17 +171,32 @@ func (c *catalogue[T]) add(thing T) int {
 	return place
 }
 
+// sorted returns the things in some order, and the place there of each one in the list.
+func (c *catalogue[T]) sorted(order func(a, b T) int) (things []T, places []int32) {
+	things, places = slices.SortedStableFunc(slices.Values(c.list), order), make([]int32, len(c.list))
+	for place, thing := range things {
+		places[c.places[thing]] = int32(place)
+	}
+	return things, places
+}
+
 // shapeOf returns the shape of a table for some cells and no-go stimuli, and tells each of them where its signal is.
 func (m *Model) shapeOf(cells []cell, noGos []noGo) shape {
 	s := shape{ages: m.task.Ages(), signalSteps: m.task.SignalSteps(), noGos: noGos}
 	strongest := slices.Index(m.strengths, slices.Max(m.strengths))
+	mistaken := func(c *cell) Signal { // what a cell's signal may be taken for
+		if m.Index(noGoStrength) < 0 {
+			return Signal{Onset: c.onset, Strength: c.strength}
+		}
+		return Signal{Onset: c.onset, Strength: strongest}
+	}
 	for c := range withCauses(cells) {
 		s.noiseSteps = max(s.noiseSteps, c.noiseSteps())
 		if c.sham > 0 {
 			s.noiseSteps = max(s.noiseSteps, c.sham+s.ages)
 		}
 		if c.onset > 0 {
-			s.signals = append(s.signals, Signal{Onset: c.onset, Strength: c.strength})
+			s.signals = append(s.signals, Signal{Onset: c.onset, Strength: c.strength}, mistaken(c))
 		}
 	}
 	for _, g := range noGos[1:] {
@@ -166,6 +209,7 @@ func (m *Model) shapeOf(cells []cell, noGos []noGo) shape {
 	s.signals = slices.CompactFunc(s.signals, func(a, b Signal) bool { return order(a, b) == 0 })
 	for c := range withCauses(cells) {
 		c.signal, _ = slices.BinarySearchFunc(s.signals, Signal{Onset: c.onset, Strength: c.strength}, order)
+		c.strongest, _ = slices.BinarySearchFunc(s.signals, mistaken(c), order)
 	}
 	for i, g := range noGos {
 		noGos[i].signal, _ = slices.BinarySearchFunc(s.signals, Signal{Onset: g.onset, Strength: strongest}, order)

@@ -1,6 +1,10 @@
 package likelihood
 
-import "slices"
+import (
+	"slices"
+
+	"gonum.org/v1/gonum/floats"
+)
 
 // A noGo is a no-go stimulus, with those that came before it in its trial. The first in a list stands for none.
 type noGo struct {
@@ -10,7 +14,8 @@ type noGo struct {
 }
 
 // The decisions of a subject in one state are its rule's table, as no-go stimuli change it. Each of them acts as the strongest
-// signal with some chance, and otherwise as noise. A subject that lets one pass goes on as it would have in noise.
+// signal with some chance, and otherwise as noise. So does a weaker signal, which otherwise acts as itself. A subject that lets a
+// no-go stimulus pass goes on as it would have in noise.
 type decisions struct {
 	*Table
 	noGos    []noGo
@@ -18,7 +23,10 @@ type decisions struct {
 	// The chance of being undecided, as a multiple of that in plain noise, when each stimulus begins and when its window closes.
 	atOnset, atClose []float64
 
-	recent []float64 // working memory
+	// What lookBackFrom finds: the chances of a decision in a cell's last steps, the latest first, and of none by its end.
+	recent    []float64
+	undecided float64
+	spare     []float64
 }
 
 func (d *decisions) set(t *Table, noGos []noGo, strength float64) {
@@ -26,13 +34,13 @@ func (d *decisions) set(t *Table, noGos []noGo, strength float64) {
 	d.atOnset, d.atClose = slices.Grow(d.atOnset[:0], len(noGos))[:len(noGos)], slices.Grow(d.atClose[:0], len(noGos))[:len(noGos)]
 	for i := 1; i < len(noGos); i++ {
 		g := noGos[i]
-		d.atOnset[i] = d.undecided(g.before, g.onset)
-		d.atClose[i] = d.undecided(i, g.onset+len(t.Signals[g.signal].Now))
+		d.atOnset[i] = d.waiting(g.before, g.onset)
+		d.atClose[i] = d.waiting(i, g.onset+len(t.Signals[g.signal].Now))
 	}
 }
 
-// undecided returns the chance of being so after a step of noise with some no-go stimuli, as a multiple of that with none.
-func (d *decisions) undecided(latest, step int) float64 {
+// waiting returns the chance of being undecided after a step of noise with some no-go stimuli, as a multiple of that with none.
+func (d *decisions) waiting(latest, step int) float64 {
 	_, later := d.inNoise(latest, step)
 	return later / max(d.Noise.Later[step-1], 1e-200)
 }
@@ -62,17 +70,39 @@ func (d *decisions) at(c *cell, step int) (now, later float64) {
 	case c.onset == 0 || step <= c.onset:
 		return d.inNoise(c.noGo, step)
 	}
-	signal, share := &d.Signals[c.signal], 1.0
+	share, i := 1.0, step-c.onset-1
 	if c.noGo > 0 {
-		share = d.undecided(c.noGo, c.onset)
+		share = d.waiting(c.noGo, c.onset)
 	}
-	return share * signal.Now[step-c.onset-1], share * signal.Later[step-c.onset-1]
+	own, strongest := &d.Signals[c.signal], &d.Signals[c.strongest]
+	asOwn, asStrongest := share*(1-d.strength), share*d.strength
+	return asOwn*own.Now[i] + asStrongest*strongest.Now[i], asOwn*own.Later[i] + asStrongest*strongest.Later[i]
+}
+
+// remember says over how many steps to look back.
+func (d *decisions) remember(steps int) {
+	d.recent, d.spare = slices.Grow(d.recent[:0], steps)[:steps], slices.Grow(d.spare[:0], steps)[:steps]
+}
+
+// lookBackFrom sets recent and undecided for a cell.
+func (d *decisions) lookBackFrom(c *cell) {
+	if c.causes == nil {
+		d.undecided = d.lastSteps(c, d.recent)
+		return
+	}
+	clear(d.recent)
+	d.undecided = 0
+	for i := range *c.causes {
+		cause := &(*c.causes)[i]
+		d.undecided += cause.weight * d.lastSteps(&cause.cell, d.spare)
+		floats.AddScaled(d.recent, cause.weight, d.spare)
+	}
 }
 
 // lastSteps sets the chances of a decision in a cell's last steps, the latest first, and returns that of none by its end.
 func (d *decisions) lastSteps(c *cell, now []float64) (later float64) {
 	_, later = d.at(c, c.end)
-	if c.noGo > 0 {
+	if c.noGo > 0 || c.strongest != c.signal {
 		for lag := range now {
 			now[lag], _ = d.at(c, c.end-lag)
 		}

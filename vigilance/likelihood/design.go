@@ -76,6 +76,9 @@ func (d Design) holdsAtZero(parameter string) bool {
 	return d.constraints().Holds(parameter) && d.Values[parameter] == 0
 }
 
+// has reports whether the design gives the subject the [Term] of a parameter.
+func (d Design) has(parameter string) bool { return d.names(parameter) && !d.holdsAtZero(parameter) }
+
 // Parameters returns a model's parameters as they stand before a [Design] changes them: the rule's own, and then the subject's,
 // with those of all the [Terms]. Times are in seconds and rates are per second; the accuracies and the attention cost are per step.
 func Parameters(rule Rule) []fit.Parameter {
@@ -157,8 +160,12 @@ func (d Design) adapt(p fit.Parameter, m *Model) (_ fit.Parameter, missing strin
 		}
 	case delaySpread: // a clock as coarse as the step says little of it
 		p.Fixed = p.Fixed || m.clock.ticks == 1 || d.holdsAtZero(motorDelay)
+	case historyTime:
+		if !d.has(guessAfterHit) && !d.has(guessAfterFalseAlarm) {
+			missing = "there are no further guesses; estimate " + guessAfterHit + " or " + guessAfterFalseAlarm + " too"
+		}
 	case driftPersistence, driftSkew:
-		if !d.names(delayDrift) || d.holdsAtZero(delayDrift) {
+		if !d.has(delayDrift) {
 			missing = "the delay does not drift; estimate " + delayDrift + " too"
 		}
 	}

@@ -4,6 +4,8 @@ import (
 	"math"
 	"slices"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/heed-models/heed/fit"
 )
 
@@ -13,7 +15,10 @@ type evaluator struct {
 	decide     func(condition int, own fit.Row, t *Table)
 	conditions []evaluation
 	values     fit.Values // working memory for resolved
+	belief     []float64  // likewise for terms
 	solves     int
+	// The parameters on which each part of a subject depends.
+	ofDecisions, ofDelays, ofGuesses []int
 }
 
 // An evaluation is the subject of one condition, with what it needs to redo only the parts that new values change.
@@ -31,16 +36,29 @@ type solved struct {
 
 func (m *Model) newEvaluator() *evaluator {
 	e := &evaluator{Model: m, decide: func(_ int, v fit.Row, t *Table) { m.decide(v, t) }, conditions: make([]evaluation, len(m.Conditions))}
+	for i, p := range m.Parameters {
+		switch p.Name {
+		case motorDelay, delaySpread, delayDrift, driftSkew:
+			e.ofDelays = append(e.ofDelays, i)
+		case guessRate, guessAfterHit, guessAfterFalseAlarm, historyTime:
+			e.ofGuesses = append(e.ofGuesses, i)
+		case engagement, persistence, driftPersistence:
+		default:
+			e.ofDecisions = append(e.ofDecisions, i)
+		}
+	}
 	hidden := (len(m.shares) + 1) * m.paces
+	e.belief = make([]float64, hidden)
 	for c, cells := range m.cells {
 		s := subject{
 			states: make([]decisions, m.responding), delays: make([]delay, m.paces),
-			arrivals: make([]arrival, len(cells)*m.responding*m.paces), chances: make([]cellChance, 0, len(cells)*hidden),
+			arrivals: make([]arrival, len(cells)*m.responding*m.paces), chances: make([]float64, 0, len(cells)*hidden),
+			races: make([]race, len(cells)),
 		}
 		for i := range cells {
-			silent := cellChance{1, 1}
+			silent := 1.0
 			if cells[i].responded {
-				silent.chance = leastChance
+				silent = leastChance
 			}
 			for range hidden {
 				s.chances = append(s.chances, silent)
@@ -74,17 +92,25 @@ func (e *evaluator) set(values fit.Values) {
 // setCondition brings a condition up to date.
 func (e *evaluator) setCondition(c int, v fit.Row) {
 	s, shape := &e.conditions[c], &e.shapes[c]
-	changed := func(names ...string) bool {
-		return s.values == nil || slices.ContainsFunc(names, func(name string) bool { return orZeroIn(v, name) != orZeroIn(e.Row(s.values), name) })
+	differs := func(from []float64, parameters []int) bool {
+		return from == nil || slices.ContainsFunc(parameters, func(i int) bool { return v.Values[i] != from[i] })
 	}
-	newDecisions := changed(noGoStrength) || !slices.Equal(v.Values[:e.own], s.values[:e.own])
-	newDelays, newGuesses := changed(motorDelay, delaySpread, delayDrift, driftSkew), changed(guessRate, guessAfterHit)
+	newDecisions, newDelays, newGuesses := differs(s.values, e.ofDecisions), differs(s.values, e.ofDelays), differs(s.values, e.ofGuesses)
 	if newDelays {
 		s.paces = appendPaces(s.paces[:0], v)
-		s.setDelays(v, e.step, e.clock.ticks)
+		if c == 0 || differs(e.conditions[c-1].values, e.ofDelays) {
+			s.setDelays(v, e.step, e.clock.ticks)
+		} else {
+			for pace := range s.delays {
+				s.delays[pace].copyOf(&e.conditions[c-1].delays[pace])
+			}
+		}
 	}
 	if newGuesses {
-		s.setGuesses(v, e.step, e.clock.ticks, shape.noiseSteps+shape.ages)
+		s.guesses.set(v, e.step, e.clock.ticks, shape.noiseSteps+shape.ages)
+		for i := range s.races {
+			s.races[i] = s.guesses.race(&e.cells[c][i])
+		}
 	}
 	s.markovChain.set(v, e.shares, s.paces)
 	for state := range s.states {
@@ -96,7 +122,7 @@ func (e *evaluator) setCondition(c int, v fit.Row) {
 		}
 	}
 	if newDecisions || newDelays || newGuesses {
-		s.setChances(e.cells[c])
+		s.setChances()
 	}
 }
 
@@ -133,21 +159,28 @@ func (e *evaluator) table(condition, state int, own []float64) *Table {
 // terms is the model's [fit.Likelihood]: the forward algorithm over the hidden states. Trials that are not used still pass time.
 func (e *evaluator) terms(values fit.Values, use []bool, terms []float64) {
 	e.set(values)
-	i, belief := 0, make([]float64, e.conditions[0].hidden())
+	// The belief is scaled only when it must be, so its total is the likelihood of the trials since then.
+	i, belief, total := 0, e.belief, 1.0
 	for term, end := range e.ends {
-		sum, product := 0.0, 1.0
+		sum, before := 0.0, total
 		for ; i < end; i++ {
 			r := &e.records[i]
 			s := &e.conditions[r.condition]
-			s.advance(belief, r.first)
-			if !use[term] {
-				continue
+			if r.first {
+				s.begin(belief, total)
+			} else {
+				s.advance(belief)
 			}
-			product *= observe(belief, s.chancesOf(r.cell))
-			if product < 1e-200 {
-				sum, product = sum+math.Log(product), 1
+			if use[term] {
+				total = observe(belief, s.chances[int(r.cell)*len(belief):])
+			}
+			if total < 1e-150 || total > 1e150 {
+				floats.Scale(1/total, belief)
+				sum, before, total = sum+math.Log(total/before), 1, 1
 			}
 		}
-		terms[term] = sum + math.Log(product)
+		if use[term] {
+			terms[term] = sum + math.Log(total/before)
+		}
 	}
 }

@@ -234,7 +234,7 @@ func TestEngagementMatchesEnumeration(t *testing.T) {
 				}
 				switch isOn := states>>i&1 == 1; {
 				case isOn && use[i]:
-					chance *= on * e.conditions[r.condition].chancesOf(r.cell)[0].chance
+					chance *= on * e.conditions[r.condition].chancesOf(r.cell)[0]
 				case isOn:
 					chance *= on
 				case trials[i].Responded() && use[i]:

@@ -68,27 +68,27 @@ func (m *Model) attention(cells []cell, v fit.Row) (_ [][]float64, usual float64
 	decoder := agent.AttentionDecoder(s.steps, s.tolerance)
 	inSteps := subject{paces: []pace{{0, 1}}, delays: make([]delay, 1)}
 	inSteps.setDelays(v, m.step, 1)
-	inSteps.setGuesses(v, m.step, 1, s.steps)
+	inSteps.guesses.set(v, m.step, 1, s.steps)
 	decoded := map[cell][]float64{}
 	for i, c := range cells {
-		c = cell{onset: c.onset, strength: c.strength, end: c.end, responded: c.responded, afterHit: c.afterHit}
+		c = cell{onset: c.onset, strength: c.strength, end: c.end, responded: c.responded, history: c.history}
 		if decoded[c] == nil {
 			decoded[c] = m.decode(decoder, task, &inSteps, c)
 		}
 		attention[i] = decoded[c]
 	}
-	return attention, m.usualLooks(decoder, task, inSteps.guesses[0].chance)
+	return attention, m.usualLooks(decoder, task, inSteps.guesses.none.loss)
 }
 
 // decode returns the chance of attention at each step of a cell, for a subject whose clock ticks once in a step.
 func (m *Model) decode(decoder *planner.AttentionDecoder, task *vigilance.Model, s *subject, c cell) []float64 {
-	ifNow, ifLater := s.guessing(c.afterHit).race(&c)
+	r := s.guesses.race(&c)
 	seen := func(decision int) float64 {
 		switch lag, d := c.end-decision, &s.delays[0]; {
 		case lag < 0:
-			return ifLater
+			return r.ifLater
 		case lag < d.steps:
-			return ifNow*d.now[lag] + ifLater*d.later[lag]
+			return r.ifNow*d.now[lag] + r.ifLater*d.later[lag]
 		}
 		return 0
 	}

@@ -8,6 +8,8 @@ import (
 	"slices"
 	"sort"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/vigilance"
 	"github.com/heed-models/heed/vigilance/lab"
@@ -70,11 +72,17 @@ func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 		var last cell
 		for i, r := range s.model.records {
 			subject, plan := s.conditions[r.condition], s.plan(r.condition, s.model.cells[r.condition][r.cell], rng)
-			plan.afterHit = !r.first && last.outcome() == vigilance.Hit
-			subject.advance(belief, r.first)
-			c, state := s.play(subject, plan, belief, rng)
+			if r.first {
+				subject.begin(belief, 1)
+				plan.history = afterSilence
+			} else {
+				subject.advance(belief)
+				plan.history = historyAfter(last.outcome())
+			}
+			hidden := draw(belief, rng)
+			c := s.play(subject, plan, hidden, rng)
 			clear(belief)
-			belief[state], last = 1, c
+			belief[hidden], last = 1, c
 			if !yield(i, c) {
 				return
 			}
@@ -82,37 +90,42 @@ func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 	}
 }
 
-// play returns what becomes of a plan if the subject's hidden states have the given chances, and which it was in. A trial that
-// would have ended before its record begins is played again.
-func (s *Simulator) play(subject *subject, plan cell, chances []float64, rng *rand.Rand) (played cell, hidden int) {
-	const mostTries = 100
-	for range mostTries {
-		hidden = draw(chances, rng)
-		state, pace := hidden/len(subject.delays), hidden%len(subject.delays)
-		if state == len(subject.states) { // silent
-			break
-		}
-		u := rng.Float64()
-		decision := sort.Search(plan.end+1, func(step int) bool {
-			_, later := subject.states[state].at(&plan, step)
-			return later <= u
-		})
-		decided := (decision-1)*s.model.clock.ticks + 1 + draw(subject.delays[pace].lags, rng)
-		guessed := 1 + rng.ExpFloat64()/subject.guessing(plan.afterHit).rate
-		step, early := s.model.clock.place(int(min(float64(decided), guessed)))
-		switch onset := cmp.Or(plan.onset, plan.sham); {
-		case step <= plan.from:
-			continue
-		case step > plan.end:
-			return plan, hidden
-		case onset == 0 || step <= onset+s.model.task.EarlyAges():
-			return cell{from: plan.from, end: step, early: early, responded: true}, hidden
-		default:
-			plan.end, plan.early, plan.responded = step, early, true
-			return plan, hidden
-		}
+// play returns what becomes of a plan in a hidden state, given that the trial lasts until its record begins.
+func (s *Simulator) play(subject *subject, plan cell, hidden int, rng *rand.Rand) cell {
+	state, pace, clock := hidden/len(subject.delays), hidden%len(subject.delays), s.model.clock
+	if state == len(subject.states) { // silent
+		return plan
 	}
-	return plan, hidden
+	decided := decidedTick(&subject.states[state], &subject.delays[pace], &plan, clock.ticks, rng)
+	step, early := clock.place(int(min(float64(decided), 1+subject.guesses.draw(&plan, rng))))
+	if step > plan.end {
+		return plan
+	}
+	if onset := cmp.Or(plan.onset, plan.sham); onset == 0 || step <= onset+s.model.task.EarlyAges() {
+		return cell{from: plan.from, end: step, early: early, responded: true}
+	}
+	plan.end, plan.early, plan.responded = step, early, true
+	return plan
+}
+
+// decidedTick draws the tick, from 1, of the response that the subject decides on, given that it comes after the record begins.
+func decidedTick(d *decisions, delay *delay, plan *cell, ticks int, rng *rand.Rand) int {
+	undecided := func(step int) float64 {
+		_, later := d.at(plan, step)
+		return later
+	}
+	// The decision may have come before the record, with its response still on the way.
+	var underWay []float64
+	for lag := range min(plan.from, delay.steps) {
+		now, _ := d.at(plan, plan.from-lag)
+		underWay = append(underWay, now*delay.later[lag])
+	}
+	if lag := draw(append(underWay, undecided(plan.from)), rng); lag < len(underWay) {
+		return plan.from*ticks + 1 + draw(delay.lags[(lag+1)*ticks:], rng)
+	}
+	u := rng.Float64() * undecided(plan.from)
+	decision := plan.from + sort.Search(plan.end-plan.from, func(i int) bool { return undecided(plan.from+1+i) <= u })
+	return decision*ticks + 1 + draw(delay.lags, rng)
 }
 
 // Trials returns one simulated data set. Onsets fall at the ends of steps, and responses are timed as finely as the model's own.
@@ -146,9 +159,9 @@ func (m *Model) response(c cell, share float64) float64 {
 	return (float64(c.end) - early/float64(m.clock.ticks)) * m.step
 }
 
-// draw returns an index with the given chances.
-func draw(chances []float64, rng *rand.Rand) (i int) {
-	for u := rng.Float64() - chances[0]; u > 0 && i < len(chances)-1; u -= chances[i] {
+// draw returns an index with chances in proportion to some weights.
+func draw(weights []float64, rng *rand.Rand) (i int) {
+	for u := rng.Float64()*floats.Sum(weights) - weights[0]; u > 0 && i < len(weights)-1; u -= weights[i] {
 		i++
 	}
 	return i

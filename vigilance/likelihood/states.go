@@ -56,18 +56,6 @@ type sticky struct {
 	persistence float64
 }
 
-// advance moves on the chances of its levels, which lie a stride apart.
-func (s *sticky) advance(chances []float64, stride int) {
-	sum := 0.0
-	for k := range s.shares {
-		sum += chances[k*stride]
-	}
-	sum *= 1 - s.persistence
-	for k, share := range s.shares {
-		chances[k*stride] = s.persistence*chances[k*stride] + sum*share
-	}
-}
-
 // A markovChain moves a subject among its hidden states from trial to trial. Each is a state of the rule, or silence, at a pace, and
 // a belief has them by state and then by pace.
 type markovChain struct{ state, pace sticky }
@@ -88,42 +76,64 @@ func (h *markovChain) set(v fit.Row, shares []string, paces []pace) {
 // hidden returns the number of hidden states.
 func (h *markovChain) hidden() int { return len(h.state.shares) * len(h.pace.shares) }
 
-// advance turns a belief about the trial before into one about this trial, which may be the first of its session.
-func (h *markovChain) advance(belief []float64, first bool) {
+// begin sets the belief about the first trial of a session, with some total.
+func (h *markovChain) begin(belief []float64, total float64) {
 	paces := len(h.pace.shares)
-	if first {
-		for k := range belief {
-			belief[k] = h.state.shares[k/paces] * h.pace.shares[k%paces]
-		}
-		return
-	}
-	for pace := range paces {
-		h.state.advance(belief[pace:], paces)
-	}
-	for at := 0; paces > 1 && at < len(belief); at += paces {
-		h.pace.advance(belief[at:], 1)
+	for k := range belief {
+		belief[k] = total * h.state.shares[k/paces] * h.pace.shares[k%paces]
 	}
 }
 
-// observe updates a belief by what each hidden state gives a trial. It returns the trial's likelihood, given that it lasted long
-// enough to be recorded.
-func observe(belief []float64, chances []cellChance) float64 {
-	// This keeps a trial from becoming likely just because the model gives it no chance of being recorded.
-	const leastRecorded = 1e-9
-	chance, unrecorded := 0.0, 0.0
-	for k, c := range chances[:len(belief)] {
-		unrecorded += belief[k] * (1 - c.recorded)
-		belief[k] *= c.chance
-		chance += belief[k]
+// advance turns a belief about one trial into that about the next, with the same total. A fit spends much of its time here.
+func (h *markovChain) advance(belief []float64) {
+	keepState, keepPace := h.state.persistence, h.pace.persistence
+	if len(belief) == len(h.state.shares) { // there is one pace
+		total := 0.0
+		for _, chance := range belief {
+			total += chance
+		}
+		for k, share := range h.state.shares {
+			belief[k] = keepState*belief[k] + total*((1-keepState)*share)
+		}
+		return
 	}
-	scale := 1 / chance
-	for k := range belief {
-		belief[k] *= scale
+	var total byPace
+	for k := range h.state.shares {
+		b := byPaceAt(belief, k)
+		b = b.mix(keepPace, byPaceAt(h.pace.shares, 0), (1-keepPace)*(b.a+b.b+(b.c+b.d)))
+		b.store(belief, k)
+		total = total.mix(1, b, 1)
 	}
-	if unrecorded > 0 {
-		chance /= 1 - unrecorded + leastRecorded
+	for k, share := range h.state.shares {
+		byPaceAt(belief, k).mix(keepState, total, (1-keepState)*share).store(belief, k)
 	}
-	return chance
+}
+
+// A byPace has a number for each of the [driftPaces]. Unlike an array, it stays in registers.
+type byPace struct{ a, b, c, d float64 }
+
+func byPaceAt(list []float64, state int) byPace {
+	p := (*[driftPaces]float64)(list[driftPaces*state:])
+	return byPace{p[0], p[1], p[2], p[3]}
+}
+
+func (x byPace) store(list []float64, state int) {
+	p := (*[driftPaces]float64)(list[driftPaces*state:])
+	p[0], p[1], p[2], p[3] = x.a, x.b, x.c, x.d
+}
+
+// mix returns u·x + v·y.
+func (x byPace) mix(u float64, y byPace, v float64) byPace {
+	return byPace{u*x.a + v*y.a, u*x.b + v*y.b, u*x.c + v*y.c, u*x.d + v*y.d}
+}
+
+// observe multiplies a belief by the likelihood of a trial in each hidden state, and returns its new total.
+func observe(belief, chances []float64) (total float64) {
+	for k, chance := range chances[:len(belief)] {
+		belief[k] *= chance
+		total += belief[k]
+	}
+	return total
 }
 
 // smooth runs the forward-backward algorithm over the hidden states.
@@ -135,10 +145,16 @@ func (m *Model) smooth(conditions []*subject) []Explanation {
 	belief := make([]float64, n)
 	for i, r := range m.records {
 		s := conditions[r.condition]
-		s.advance(belief, r.first)
+		if r.first {
+			s.begin(belief, 1)
+		} else {
+			s.advance(belief)
+		}
 		copy(of(before, i), belief)
 		explanations[i].PredictedEngaged = floats.Sum(belief[:m.paces])
-		explanations[i].LogLikelihood = math.Log(observe(belief, s.chancesOf(r.cell)))
+		chance := observe(belief, s.chancesOf(r.cell))
+		explanations[i].LogLikelihood = math.Log(chance)
+		floats.Scale(1/chance, belief)
 		copy(of(after, i), belief)
 	}
 	// The backward pass weighs each filtered chance by how the next trial turned out against what was expected of it.
@@ -153,7 +169,7 @@ func (m *Model) smooth(conditions []*subject) []Explanation {
 		for k := range n {
 			clear(belief)
 			belief[k] = 1
-			conditions[r.condition].advance(belief, false)
+			conditions[r.condition].advance(belief)
 			weight := 0.0
 			for next, chance := range belief {
 				weight += chance * of(after, i)[next] / (of(before, i)[next] + leastChance)

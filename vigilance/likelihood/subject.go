@@ -11,16 +11,18 @@ import (
 // The subject is what every model adds to the decisions of its rule. It may take a no-go stimulus for the signal, its decisions
 // take time to become responses, guesses come on top of them, and it is in hidden states that last for runs of trials.
 const (
-	motorDelay       = "motor_delay"
-	delaySpread      = "delay_spread"
-	guessRate        = "guess_rate"
-	engagement       = "engagement"
-	persistence      = "persistence"
-	guessAfterHit    = "guess_after_hit"
-	noGoStrength     = "no_go_strength"
-	delayDrift       = "delay_drift"
-	driftSkew        = "drift_skew"
-	driftPersistence = "drift_persistence"
+	motorDelay           = "motor_delay"
+	delaySpread          = "delay_spread"
+	guessRate            = "guess_rate"
+	engagement           = "engagement"
+	persistence          = "persistence"
+	guessAfterHit        = "guess_after_hit"
+	guessAfterFalseAlarm = "guess_after_false_alarm"
+	historyTime          = "history_time"
+	noGoStrength         = "no_go_strength"
+	delayDrift           = "delay_drift"
+	driftSkew            = "drift_skew"
+	driftPersistence     = "drift_persistence"
 )
 
 func subjectParameters() []fit.Parameter {
@@ -59,20 +61,19 @@ func subjectParameters() []fit.Parameter {
 				Meaning: "How alike neighbouring trials are in engagement. Near 1, breaks come in long runs.",
 			},
 		},
+		furtherGuessRate(guessAfterHit, "a hit"),
+		furtherGuessRate(guessAfterFalseAlarm, "a false alarm"),
 		{
-			Name: guessAfterHit, Scale: fit.Log, Value: 0.05, ZeroAllowed: true,
-			Typical: fit.Range{Low: 0.01, High: 1}, Bounds: fit.Range{Low: 1e-4, High: 10},
-			About: fit.Description{
-				Label: "further guesses after a hit", Unit: "per s",
-				Meaning: "What is added to the guess rate in a trial that follows a hit.",
-			},
+			Name: historyTime, Scale: fit.Log, Value: 1,
+			Typical: fit.Range{Low: 0.1, High: 10}, Bounds: fit.Range{Low: 0.03, High: 300},
+			About: fit.Description{Label: "duration of further guesses", Unit: "s", Meaning: "The time constant with which those guesses fade."},
 		},
 		{
 			Name: noGoStrength, Scale: fit.Linear, Value: 0.15,
 			Typical: fit.Range{Low: 0, High: 0.8}, Bounds: fit.Range{Low: 0, High: 1},
 			About: fit.Description{
 				Label: "strength of a no-go stimulus", Unit: "share of the signal",
-				Meaning: "How often a no-go stimulus acts as the strongest signal does. At 0 it is noise.",
+				Meaning: "How often a no-go stimulus, or a weak signal, acts as the strongest signal does. At 0 a no-go stimulus is noise.",
 			},
 		},
 		{
@@ -99,6 +100,17 @@ func subjectParameters() []fit.Parameter {
 	}
 }
 
+func furtherGuessRate(name, outcome string) fit.Parameter {
+	return fit.Parameter{
+		Name: name, Scale: fit.Log, Value: 0.2, ZeroAllowed: true,
+		Typical: fit.Range{Low: 0.03, High: 3}, Bounds: fit.Range{Low: 1e-4, High: 30},
+		About: fit.Description{
+			Label: "further guesses after " + outcome, Unit: "per s",
+			Meaning: "What is added to the guess rate at the start of a trial that follows " + outcome + ".",
+		},
+	}
+}
+
 func ofSubject(name string) bool {
 	return slices.ContainsFunc(subjectParameters(), func(p fit.Parameter) bool { return p.Name == name })
 }
@@ -114,15 +126,17 @@ type subject struct {
 	markovChain
 	states  []decisions // one for each state in which it responds
 	paces   []pace
-	delays  []delay     // by pace
-	guesses [2]guessing // in other trials, and in those after a hit
+	delays  []delay // by pace
+	guesses guessing
+
+	races []race // by cell
 	// arrivals and chances are by cell and then by hidden state, the former without the silent ones.
 	arrivals []arrival
-	chances  []cellChance
+	chances  []float64
 }
 
-// chancesOf returns those of a cell in each hidden state.
-func (s *subject) chancesOf(cell int32) []cellChance {
+// chancesOf returns the likelihood of a cell in each hidden state.
+func (s *subject) chancesOf(cell int32) []float64 {
 	return s.chances[int(cell)*s.hidden():][:s.hidden()]
 }
 
@@ -137,55 +151,39 @@ func (s *subject) setDelays(v fit.Row, step float64, ticks int) {
 	}
 }
 
-// setGuesses sets them for trials of up to so many steps.
-func (s *subject) setGuesses(v fit.Row, step float64, ticks, steps int) {
-	s.guesses[0].set(v.Get(guessRate)*step, ticks, steps)
-	s.guesses[1].set((v.Get(guessRate)+orZeroIn(v, guessAfterHit))*step, ticks, steps)
+// longestDelay returns the most steps from a decision to its response.
+func (s *subject) longestDelay() (steps int) {
+	for i := range s.delays {
+		steps = max(steps, s.delays[i].steps)
+	}
+	return steps
 }
 
-// An arrival is when the response that the subject decides on would come in a cell, were there no guesses.
-type arrival struct {
-	now, later float64 // the chances of its falling on the cell's last tick, and after it
-	recorded   float64 // the chance of its falling after the trial's record begins
-}
-
-// A cellChance is what a hidden state gives a cell.
-type cellChance struct {
-	chance   float64 // of the trial
-	recorded float64 // of its lasting until its record begins
-}
+// An arrival is when the response that the subject decides on would come in a cell, were there no guesses: the chances of its
+// falling on the cell's last tick, and after it. Both are given that it falls after the cell's record begins.
+type arrival struct{ now, later float64 }
 
 // setArrivals sets those of some cells in one state, at every pace.
 func (s *subject) setArrivals(cells []cell, state int) {
-	d, steps := &s.states[state], 0
-	for _, delay := range s.delays {
-		steps = max(steps, delay.steps)
-	}
-	recent := slices.Grow(d.recent[:0], steps)[:steps]
-	d.recent = recent
-	add := func(arrivals []arrival, c *cell, weight float64) {
-		undecided := d.lastSteps(c, recent)
-		for pace := range arrivals {
-			now, later := s.delays[pace].arrive(recent, c.early)
-			arrivals[pace].now += weight * now
-			arrivals[pace].later += weight * (undecided + later)
-		}
-	}
+	d, paces := &s.states[state], len(s.delays)
+	d.remember(s.longestDelay())
+	var perRecorded [driftPaces]float64
 	for i := range cells {
-		c, arrivals := &cells[i], s.arrivals[(i*len(s.states)+state)*len(s.delays):][:len(s.delays)]
-		clear(arrivals)
-		if c.from > 0 {
-			add(arrivals, &cell{end: c.from}, 1)
-			for pace, a := range arrivals {
-				arrivals[pace] = arrival{recorded: a.later}
+		c := &cells[i]
+		if i == 0 || c.from != cells[i-1].from {
+			d.lookBackFrom(&cell{end: c.from})
+			for pace := range paces {
+				_, later := s.delays[pace].arrive(d.recent, 0)
+				perRecorded[pace] = 1 / max(d.undecided+later, 1e-200)
 			}
 		}
-		if c.causes == nil {
-			add(arrivals, c, 1)
-			continue
+		if i == 0 || !c.decidesLike(&cells[i-1]) {
+			d.lookBackFrom(c)
 		}
-		for j := range *c.causes {
-			add(arrivals, &(*c.causes)[j].cell, (*c.causes)[j].weight)
+		arrivals := s.arrivals[(i*len(s.states)+state)*paces:][:paces]
+		for pace := range arrivals {
+			now, later := s.delays[pace].arrive(d.recent, c.early)
+			arrivals[pace] = arrival{now * perRecorded[pace], (d.undecided + later) * perRecorded[pace]}
 		}
 	}
 }
@@ -194,24 +192,12 @@ func (s *subject) setArrivals(cells []cell, state int) {
 const leastChance = 1e-20
 
 // setChances races the arrivals against guesses. Those of the silent states never change.
-func (s *subject) setChances(cells []cell) {
-	responding := len(s.states) * len(s.delays)
-	for i := range cells {
-		c, chances := &cells[i], s.chancesOf(int32(i))
-		g := s.guessing(c.afterHit)
-		ifNow, ifLater := g.race(c)
+func (s *subject) setChances() {
+	responding, hidden := len(s.states)*len(s.delays), s.hidden()
+	for i, r := range s.races {
+		chances := s.chances[i*hidden:][:responding]
 		for k, a := range s.arrivals[i*responding:][:responding] {
-			chances[k] = cellChance{ifNow*a.now + ifLater*a.later + leastChance, 1}
-			if c.from > 0 {
-				chances[k].recorded = g.noneInSteps[c.from] * a.recorded
-			}
+			chances[k] = r.ifNow*a.now + r.ifLater*a.later + leastChance
 		}
 	}
-}
-
-func (s *subject) guessing(afterHit bool) *guessing {
-	if afterHit {
-		return &s.guesses[1]
-	}
-	return &s.guesses[0]
 }

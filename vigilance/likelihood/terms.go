@@ -29,6 +29,7 @@ func Terms() []Term {
 	return []Term{
 		{Name: "no_go", About: "no-go stimuli that act as weak signals", Parameter: noGoStrength},
 		{Name: "history", About: "more guesses after a hit", Parameter: guessAfterHit, target: guessRate, column: effects.PreviousOutcome},
+		{Name: "perseveration", About: "more guesses after a false alarm", Parameter: guessAfterFalseAlarm, target: guessRate, column: effects.PreviousOutcome},
 		{Name: "drift", About: "a motor delay that drifts slowly", Parameter: delayDrift, target: motorDelay, mimics: true},
 		{Name: "engagement", About: "engagement that follows the condition", Parameter: engagement, ByCondition: true, target: engagement, mimics: true},
 		{Name: "delay", About: "a motor delay that follows the condition", Parameter: motorDelay, ByCondition: true, target: motorDelay, mimics: true},

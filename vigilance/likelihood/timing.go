@@ -28,15 +28,15 @@ func clockOf(trials []lab.Trial, step float64) clock {
 			times = append(times, t.Noise/step)
 		}
 	}
-	for ticks := 1.0; ticks <= mostTicks; ticks++ {
-		on := 0.0
+	for ticks := 1; ticks <= mostTicks; ticks++ {
+		on, perStep := 0.0, float64(ticks)
 		for _, time := range times {
-			if math.Abs(time-math.Round(time*ticks)/ticks) < nearly {
+			if math.Abs(time-math.Round(time*perStep)/perStep) < nearly {
 				on++
 			}
 		}
 		if on >= nearlyAll*float64(len(times)) {
-			return clock{ticks: int(ticks)}
+			return clock{ticks: ticks}
 		}
 	}
 	return clock{mostTicks, true}
@@ -75,6 +75,11 @@ func (d *delay) set(mean, spread float64, ticks int) {
 	}
 }
 
+// copyOf makes it the same as another, which is quicker than to set it.
+func (d *delay) copyOf(other *delay) {
+	*d = delay{append(d.lags[:0], other.lags...), other.steps, append(d.now[:0], other.now...), append(d.later[:0], other.later...)}
+}
+
 // arrive takes the chances of a decision in a step and in those before it, the latest first. It returns the chances that its
 // response falls on a tick so early in that step, and after that tick.
 func (d *delay) arrive(decisions []float64, early int) (now, later float64) {
@@ -84,36 +89,4 @@ func (d *delay) arrive(decisions []float64, early int) (now, later float64) {
 		later += decided * ifLater[lag]
 	}
 	return now, later
-}
-
-// A guessing is a steady rate of responses that race the decided one.
-type guessing struct {
-	rate                     float64   // per tick
-	chance                   float64   // in a tick
-	noneInSteps, noneInTicks []float64 // the chance of no guess in so many steps, and in so many ticks of one
-}
-
-// set takes the rate per step, for trials of up to so many steps.
-func (g *guessing) set(rate float64, ticks, steps int) {
-	powers := func(list []float64, factor float64, count int) []float64 {
-		list = list[:0]
-		for power := 1.0; len(list) < count; power *= factor {
-			list = append(list, power)
-		}
-		return list
-	}
-	g.rate = rate / float64(ticks)
-	g.chance = vigilance.ChanceInStep(g.rate, 1)
-	g.noneInSteps, g.noneInTicks = powers(g.noneInSteps, math.Exp(-rate), steps+1), powers(g.noneInTicks, 1-g.chance, ticks)
-}
-
-// race returns the likelihood of a cell if the decided response would fall on its last tick, and if later. That of a response
-// is a density per step, so it has the same scale under every clock.
-func (g *guessing) race(c *cell) (ifNow, ifLater float64) {
-	if !c.responded {
-		return 0, g.noneInSteps[c.end]
-	}
-	ticks := len(g.noneInTicks)
-	ifNow = float64(ticks) * g.noneInSteps[c.end-1] * g.noneInTicks[ticks-1-c.early]
-	return ifNow, ifNow * g.chance
 }
