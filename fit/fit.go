@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"slices"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -38,7 +39,7 @@ func (s Settings) Validate() error {
 // An Estimate is the fitted value of a parameter or a ratio.
 type Estimate struct {
 	Name      string
-	Condition string // empty if shared
+	Condition string // empty if shared; under a formula, the levels of its factors, as in "drug=saline, genotype=ko"
 	About     Description
 	Scale     Scale
 	Value     float64
@@ -88,7 +89,7 @@ type Result struct {
 	HeldOutValues []Values
 
 	// Evidence is what the data say about each free parameter and ratio, to be pooled over subjects. [Study.Fit] finds it for
-	// its first model, under the study's formulas; the rest of the result is of the model without them.
+	// its first model.
 	Evidence []effects.Evidence
 }
 
@@ -124,6 +125,11 @@ func (r Result) Estimate(name, condition string) (Estimate, bool) {
 	return Estimate{}, false
 }
 
+// Identifies reports whether the data identify the named parameter or ratio in any condition.
+func (r Result) Identifies(name string) bool {
+	return slices.ContainsFunc(r.Estimates, func(e Estimate) bool { return e.Name == name && !e.Fixed && !e.Unidentified })
+}
+
 // Fit finds the values under which a model's data are most likely.
 func Fit(ctx context.Context, m Model, settings Settings) (Result, error) {
 	return With(ctx, settings.method(m), m, settings)
@@ -152,7 +158,7 @@ func With(ctx context.Context, method optimise.Method, m Model, settings Setting
 	if settings.Intervals && m.Sandwich {
 		ends = f.sandwich(optimum.X)
 	} else if settings.Intervals && bounding == nil {
-		optimum, ends, err = s.profileAll(ctx, optimum, optima)
+		optimum, ends, err = s.profileAll(ctx, s.quantities(), optimum, optima)
 		if err != nil {
 			return Result{}, err
 		}

@@ -47,7 +47,7 @@ func (s space) flatDirections(information *mat.SymDense) []Direction {
 		for _, i := range order {
 			if a := s.axes[i]; math.Abs(vector[i]/vector[lead]) >= minPart {
 				weight := vector[i] * a.width / (vector[lead] * s.axes[lead].width)
-				direction = append(direction, Part{a.Name, s.conditionName(a.condition), weight})
+				direction = append(direction, Part{a.Name, a.knot.name, weight})
 			}
 		}
 		flat = append(flat, direction)

@@ -163,6 +163,7 @@ type Model struct {
 	// parameters, it returns models with the same parameters and ratios, whose intervals together give ranges.
 	Bounding func(best Values) []Model
 
+	regression  *regression // nil unless the parameters follow formulas
 	scoredTerms ScoredTerms // nil unless [Model.SetScoredTerms] was called
 }
 

@@ -110,10 +110,11 @@ func (f *objective) score(x []float64) {
 
 // along turns derivatives with respect to one row of f.values into the derivative along an axis.
 func (f *objective) along(a *axis, condition int, derivatives []float64) float64 {
-	if !a.serves(condition) {
+	weight := a.knot.weights[condition]
+	if weight == 0 {
 		return 0
 	}
-	return derivatives[a.index] * a.Scale.Derivative(f.values[condition][a.index]) * a.width
+	return weight * derivatives[a.index] * a.Scale.Derivative(f.values[condition][a.index]) * a.width
 }
 
 // scoreByDifferences takes a small step along each axis, staying inside the box.
@@ -143,8 +144,8 @@ func (f *objective) scoreByDifferences(x []float64) {
 // Gradient returns the gradient of the objective at x.
 func (f *objective) Gradient(x []float64) []float64 {
 	gradient := make([]float64, len(x))
-	for _, row := range f.priorRows {
-		floats.AddScaled(gradient, -floats.Dot(row, x), row)
+	for _, prior := range f.priors {
+		floats.AddScaled(gradient, -prior.residual(x), prior.weights)
 	}
 	if f.analytic == nil || f.Scores != nil && slices.Equal(x, f.scored) {
 		f.score(x)
@@ -176,8 +177,8 @@ func (f *objective) Information(x []float64) *mat.SymDense {
 			information.SetSym(i, j, max(1, f.Dispersion)*floats.Dot(a, b))
 		}
 	}
-	for _, row := range f.priorRows {
-		information.SymRankOne(information, 1, mat.NewVecDense(len(x), row))
+	for _, prior := range f.priors {
+		information.SymRankOne(information, 1, mat.NewVecDense(len(x), prior.weights))
 	}
 	return information
 }

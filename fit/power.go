@@ -15,7 +15,7 @@ import (
 
 // EffectScale returns the scale on which a formula's effects on the parameter with some index are measured.
 func (m Model) EffectScale(parameter int) Scale {
-	return m.quantity(m.Parameters[parameter], true).Scale
+	return m.forEffects(m.Parameters[parameter]).Scale
 }
 
 // PowerCohorts is the number of cohorts that [Power] draws.
@@ -43,7 +43,7 @@ func Power(ctx context.Context, pool []effects.Evidence, subjects int, seed uint
 		if len(results[0].Effects) == 0 {
 			return input.Errorf("'%v' has no effect to test; add a term", results[0].Formula)
 		}
-		significant[i] = results[0].Effects[0].P < 0.05
+		significant[i] = results[0].Effects[0].Clear()
 		return nil
 	})
 	found := 0.0

@@ -21,6 +21,7 @@ const intervalFall = estimate.Z * estimate.Z / 2
 type endpoint struct {
 	distance float64 // from the estimate, on the quantity's scale; NaN if a bound came first
 	visited  []point // during the search
+	at       point   // the farthest that is known inside the interval
 }
 
 // endpointTolerance returns how near, in standard errors, the search must come to the end of an interval.
@@ -46,11 +47,11 @@ func (s space) farthest(optimum point, known []point, weights []float64) (far po
 // profileAll returns the lower and upper end for each quantity in turn. On a rugged likelihood one profile may stop at a
 // dip that another gets round, so an end is sought again whenever a point turns up beyond it. If one is better than the
 // optimum, the work begins again from there.
-func (s space) profileAll(ctx context.Context, found point, known []point) (point, []endpoint, error) {
+func (s space) profileAll(ctx context.Context, quantities []quantity, found point, known []point) (point, []endpoint, error) {
 	const maxPasses = 6
 	problem, optimum := s.problem(s.all()), found
 	var directions [][]float64
-	for _, q := range s.quantities() {
+	for _, q := range quantities {
 		directions = append(directions, floats.ScaleTo(make([]float64, len(optimum.X)), -1, q.weights), q.weights)
 	}
 	// A ratio to a fixed parameter has the same profile as the other parameter.
@@ -84,6 +85,7 @@ func (s space) profileAll(ctx context.Context, found point, known []point) (poin
 		}
 		for i := range ends {
 			ends[i].distance = ends[twin(i)].distance
+			ends[i].at, _ = s.farthest(optimum, known, directions[i])
 		}
 		afresh = best.LogLikelihood > optimum.LogLikelihood+s.distinctGain()
 		if err != nil || len(known) == before && !afresh || pass == maxPasses {
@@ -227,7 +229,7 @@ func standardError(hessian *mat.SymDense, weights []float64) float64 {
 
 // addInterval gives an estimate its interval, if the two ends were sought, and says whether it is identified.
 func (s space) addInterval(e *Estimate, q quantity, optimum point, ends []endpoint) {
-	typical := floats.Norm(q.weights, math.Inf(1))
+	typical := s.typicalWidth(q)
 	if ends == nil {
 		e.Unidentified = 2*estimate.Z*standardError(optimum.Hessian, q.weights) > typical
 		return

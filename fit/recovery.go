@@ -42,7 +42,7 @@ func (s Study[D]) Recover(ctx context.Context, maker, sets int, truths ...Truth[
 	s.Settings.Intervals = s.Settings.Intervals && maker == 0
 	simulated := func(i int) ([]Model, error) {
 		truth := truths[i/sets]
-		data, err := truth.simulate(s.Families[maker], s.Settings.Seed, i%sets)
+		data, err := s.simulate(maker, truth, i%sets)
 		if err != nil {
 			return nil, err
 		}
@@ -54,7 +54,7 @@ func (s Study[D]) Recover(ctx context.Context, maker, sets int, truths ...Truth[
 	}
 	recoveries := make([]Recovery, len(truths))
 	for i, truth := range truths {
-		model, err := s.Families[maker].Bind(truth.Subject.Data)
+		models, err := s.bind(truth.Subject)
 		if err != nil {
 			return nil, err
 		}
@@ -63,20 +63,29 @@ func (s Study[D]) Recover(ctx context.Context, maker, sets int, truths ...Truth[
 		for set := range own {
 			refits[set] = own[set][maker]
 		}
-		recoveries[i] = Recovery{truth.Subject.Name, own, maker, scoreParameters(model, truth.Values, refits), confusion(own, maker)}
+		recoveries[i] = Recovery{truth.Subject.Name, own, maker, scoreParameters(models[maker], truth.Values, refits), confusion(own, maker)}
 	}
 	return recoveries, nil
 }
 
-func (t Truth[D]) simulate(maker Family[D], seed uint64, set int) (data D, err error) {
+// simulate returns one data set, with the conditions that the truth's own data have.
+func (s Study[D]) simulate(maker int, t Truth[D], set int) (data D, err error) {
 	if t.Simulate != nil {
 		return t.Simulate(set)
 	}
-	simulator, err := maker.Simulator(t.Subject.Data, t.Values)
+	divided, err := s.Divide(t.Subject)
 	if err != nil {
 		return data, err
 	}
-	return simulator(random.New(seed, "recovery of "+t.Subject.Name, set)), nil
+	simulator, err := s.Families[maker].Simulator(divided.Data, t.Values)
+	if err != nil {
+		return data, err
+	}
+	data = simulator(random.New(s.Settings.Seed, "recovery of "+t.Subject.Name, set))
+	if divided.Trials != nil {
+		data = s.Covariates.Relabel(data, named(divided.conditions))
+	}
+	return data, nil
 }
 
 // Coverage counts the intervals that hold the truth, of those that were sought. An open end excludes nothing.

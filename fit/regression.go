@@ -6,142 +6,136 @@ import (
 	"slices"
 	"strconv"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/input"
 )
 
-// Covariates tell the trials in a subject's data apart.
-type Covariates[D any] interface {
-	// Cells returns a column's text in each trial, or "" where it has none. There is always a column "condition".
-	Cells(data D, column string) []string
-	// Relabel returns the data with a new condition for each trial, less the trials for which that is "".
-	Relabel(data D, conditions []string) D
-}
-
-// Effects ask how parameters depend on the columns of the trials. A formula takes the place of [Parameter.ByCondition].
+// Effects say how parameters depend on the columns of the trials. A formula takes the place of [Parameter.ByCondition].
 type Effects struct {
 	Formulas []effects.Formula
 	// PartOfCohort says that the evidence will be pooled with that of other subjects, so these need not show every effect.
 	PartOfCohort bool
 }
 
-// byCondition is the term of a parameter that varies by condition.
-var byCondition = effects.Term{{Name: "condition", Factor: true}}
-
-// unnamed is the level of a condition that has no name, since "" is a missing value.
-const unnamed = " "
-
-// A Regression is a model whose parameters follow formulas. The model underneath has a condition for each combination of
-// the terms, with numbers in a few bins; on its scale, a parameter's value there is linear in the terms.
-type Regression struct {
-	// Model has a parameter for each point of each formula's [effects.Design], and weak priors on them. It can be fitted and
-	// scored like any other.
-	Model
-
-	rows      Model         // the model underneath
-	frame     effects.Frame // a row for each of its conditions
-	trials    effects.Frame
-	missing   int
-	original  []string // the condition, as the data had it, of a trial in each row
-	regressed []regressed
-	variances []float64 // of the prior on each of Model's parameters
+// A Rival is a [Family] whose parameters need not have the names of those that they stand for. Any other family's follow the
+// formulas for their own names.
+type Rival[D any] interface {
+	// Counterparts names the parameters that are to follow the terms of one of the first model's.
+	Counterparts(data D, parameter string) ([]string, error)
 }
 
-// NewRegression binds a family to a subject under some formulas.
-func NewRegression[D any](family Family[D], subject Subject[D], formulas []effects.Formula, covariates Covariates[D]) (*Regression, error) {
-	const wantedRows, mostRows = 16, 64
-	plain, err := family.Bind(subject.Data)
-	if err != nil {
-		return nil, err
-	}
-	if len(formulas) == 0 {
-		return regressOnConditions(plain, subject.Name)
-	}
-	if err := plain.validateFormulas(formulas); err != nil {
-		return nil, err
-	}
-	conditions := covariates.Cells(subject.Data, "condition")
-	variables := effects.Variables(plain.formulas(formulas)...)
-	columns := func(column string) []string {
-		if column == "condition" {
-			return named(conditions)
-		}
-		return covariates.Cells(subject.Data, column)
-	}
-	all, err := effects.NewFrame(subject.Name, len(conditions), variables, columns)
-	if err := cmp.Or(err, all.ReadGroups(formulas, columns)); err != nil {
-		return nil, err
-	}
-	var complete []int
-	for i := range all.Rows {
-		if all.Complete(i, variables) {
-			complete = append(complete, i)
-		}
-	}
-	r := &Regression{trials: all.Pick(complete), missing: all.Rows - len(complete)}
-	cells, labels := r.trials.Cells(variables, wantedRows), make([]string, all.Rows)
-	switch {
-	case len(cells) == 0:
-		return nil, input.Errorf("no trial has a value of every one of %v; leave out the subject, or the term that it lacks", effects.Term(variables))
-	case len(cells) > mostRows:
-		return nil, input.Errorf("the trials have %d combinations of %v, and a fit takes at most %d; use fewer terms, or fewer levels",
-			len(cells), effects.Term(variables), mostRows)
-	}
-	for row, cell := range cells {
-		for _, i := range cell {
-			labels[complete[i]] = strconv.Itoa(row)
-		}
-	}
-	r.rows, err = family.Bind(covariates.Relabel(subject.Data, labels))
-	if err != nil {
-		return nil, err
-	}
-	var inOrder [][]int
-	for _, label := range r.rows.Conditions {
-		row, err := strconv.Atoi(label)
+// A regression makes a model's parameters follow formulas. On its scale, a parameter in each condition is linear in the terms.
+type regression struct {
+	designs []effects.Design // by parameter; one that is fixed has no terms
+	asked   []effects.Formula
+
+	frame   effects.Frame // a row for each of the model's conditions
+	sizes   []float64     // the trials in each
+	trials  effects.Frame
+	missing int
+}
+
+// regress returns a model of the divided data in which the parameters follow some formulas.
+func (d Division[D]) regress(m Model, formulas []effects.Formula) (Model, error) {
+	r := regression{asked: formulas, trials: d.frame, missing: d.missing}
+	var cells [][]int
+	for _, name := range m.Conditions {
+		cell, err := strconv.Atoi(name)
 		if err != nil {
-			return nil, fmt.Errorf("model %q does not keep the names of the conditions that it is given: %w", r.rows.Name, err)
+			return m, fmt.Errorf("model %q does not keep the names of the conditions that it is given: %w", m.Name, err)
 		}
-		inOrder, r.original = append(inOrder, cells[row]), append(r.original, conditions[complete[cells[row][0]]])
+		cells, r.sizes = append(cells, d.cells[cell]), append(r.sizes, float64(len(d.cells[cell])))
 	}
-	r.frame = r.trials.Means(inOrder)
-	return r, r.expand(formulas)
+	r.frame = d.frame.Means(cells)
+	return r.layOut(m)
 }
 
-// checkCodes refuses a number that stands for a missing value in the column of a slope.
-func checkCodes[D any](subjects []Subject[D], formulas []effects.Formula, covariates Covariates[D]) error {
-	for _, v := range effects.Variables(formulas...) {
-		var cells []string
-		for _, s := range subjects {
-			cells = append(cells, covariates.Cells(s.Data, v.Name)...)
-		}
-		if code, count := effects.MissingCode(v, cells); count > 0 {
-			return input.Errorf("the column %q has %s, which is unlike its other values, in %d of the trials; if that stands for a missing value, empty those cells", v.Name, code, count)
-		}
+// withRegression returns the model as it is if it has one, and otherwise with one that says no more than [Parameter.ByCondition].
+func (m Model) withRegression(subject string) (Model, error) {
+	if m.regression != nil {
+		return m, nil
 	}
-	return nil
-}
-
-// regressOnConditions returns the regression that says no more than a model's own [Parameter.ByCondition].
-func regressOnConditions(m Model, subject string) (r *Regression, err error) {
-	r = &Regression{rows: m, original: m.Conditions}
-	if len(m.Conditions) == 0 {
-		r.original = []string{""}
+	conditions := named(m.Conditions)
+	if len(conditions) == 0 {
+		conditions = named([]string{""})
 	}
-	r.frame, err = effects.NewFrame(subject, len(r.original), effects.Variables(m.formulas(nil)...), func(string) []string { return named(r.original) })
+	frame, err := effects.NewFrame(subject, len(conditions), effects.Variables(m.formulas(nil)...), func(string) []string { return conditions })
 	if err != nil {
-		return nil, err
+		return m, err
 	}
-	r.trials = r.frame
-	return r, r.expand(nil)
+	return regression{frame: frame, trials: frame, sizes: slices.Repeat([]float64{1}, len(conditions))}.layOut(m)
 }
 
-func named(conditions []string) []string {
-	names := make([]string, len(conditions))
-	for i, name := range conditions {
-		names[i] = cmp.Or(name, unnamed)
+// layOut gives each of a model's parameters its design.
+func (r regression) layOut(m Model) (Model, error) {
+	for _, f := range m.formulas(r.asked) {
+		design, err := effects.NewDesign(f, r.frame)
+		if err != nil {
+			return m, err
+		}
+		r.designs = append(r.designs, design)
 	}
-	return names
+	return r.apply(m), nil
+}
+
+// apply returns a model with the regression, which was laid out for one with the same parameters.
+func (r *regression) apply(m Model) Model {
+	m.regression, m.Parameters = r, slices.Clone(m.Parameters)
+	for i, p := range m.Parameters {
+		if r.asks(p.Name) && !p.Fixed {
+			m.Parameters[i] = m.forEffects(p)
+		}
+	}
+	if bounding := m.Bounding; bounding != nil {
+		m.Bounding = func(best Values) []Model {
+			models := bounding(best)
+			for i := range models {
+				models[i] = r.apply(models[i])
+			}
+			return models
+		}
+	}
+	return m
+}
+
+func (r *regression) asks(name string) bool {
+	return slices.ContainsFunc(r.asked, func(f effects.Formula) bool { return f.Name == name })
+}
+
+// levels returns one for each combination of the levels of those variables that are factors.
+func (r *regression) levels(variables []effects.Variable) (levels []level) {
+	for row, size := range r.sizes {
+		name := r.frame.Level(row, variables)
+		i := slices.IndexFunc(levels, func(l level) bool { return l.name == name })
+		if i < 0 {
+			i, levels = len(levels), append(levels, level{name, make([]float64, len(r.sizes))})
+		}
+		levels[i].shares[row] = size
+	}
+	for _, l := range levels {
+		floats.Scale(1/floats.Sum(l.shares), l.shares)
+	}
+	return levels
+}
+
+// forEffects returns a parameter on the scale of its effects. That is its own, unless a sum of effects could pass the end of its range.
+func (m Model) forEffects(p Parameter) Parameter {
+	const nearEnd, typicallyNearEnd = 1e-4, 0.02
+	if p.Scale != Linear || p.Bounds.Low < 0 || m.hasPrior(p.Name) {
+		return p
+	}
+	p.Typical = cmp.Or(p.Typical, p.Bounds)
+	p.Scale, p.Bounds.Low, p.Typical.Low = Log, max(p.Bounds.Low, nearEnd*p.Typical.High), max(p.Typical.Low, typicallyNearEnd*p.Typical.High)
+	if p.Bounds.High <= 1 {
+		p.Scale, p.Bounds.High, p.Typical.High = Logit, min(p.Bounds.High, 1-nearEnd), min(p.Typical.High, 1-typicallyNearEnd)
+	}
+	return p
+}
+
+func (m Model) hasPrior(name string) bool {
+	return slices.ContainsFunc(m.Priors, func(p Prior) bool { return slices.Contains(p.Names, name) })
 }
 
 func (m Model) validateFormulas(formulas []effects.Formula) error {
@@ -165,11 +159,39 @@ func (m Model) formulas(asked []effects.Formula) []effects.Formula {
 	all := make([]effects.Formula, len(m.Parameters))
 	for i, p := range m.Parameters {
 		all[i].Name = p.Name
-		if k := slices.IndexFunc(asked, func(f effects.Formula) bool { return f.Name == p.Name }); k >= 0 {
+		k := slices.IndexFunc(asked, func(f effects.Formula) bool { return f.Name == p.Name })
+		switch {
+		case p.Fixed:
+		case k >= 0:
 			all[i] = asked[k]
-		} else if p.ByCondition && !p.Fixed {
+		case p.ByCondition:
 			all[i] = all[i].With(byCondition)
 		}
 	}
 	return all
+}
+
+// rivalFormulas gives each of a rival's parameters the terms of all those of the first model that it stands for.
+func rivalFormulas[D any](family Family[D], data D, first Model) (formulas []effects.Formula, err error) {
+	for _, design := range first.regression.designs {
+		f := design.Formula
+		names := []string{f.Name}
+		if f.Terms == nil && !first.regression.asks(f.Name) {
+			continue
+		}
+		if rival, ok := family.(Rival[D]); ok {
+			names, err = rival.Counterparts(data, f.Name)
+			if err != nil {
+				return nil, err
+			}
+		}
+		for _, name := range names {
+			i := slices.IndexFunc(formulas, func(g effects.Formula) bool { return g.Name == name })
+			if i < 0 {
+				i, formulas = len(formulas), append(formulas, effects.Formula{Name: name})
+			}
+			formulas[i] = formulas[i].With(f.Terms...)
+		}
+	}
+	return formulas, nil
 }

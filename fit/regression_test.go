@@ -116,6 +116,120 @@ func TestOneSubjectsEffectIsTheLogRatioOfItsRates(t *testing.T) {
 	testassert.Near(t, "missing trials", float64(pooled[0].Missing), 1, 0)
 }
 
+// exponentialLogLikelihood is the most that some waits can have under one rate.
+func exponentialLogLikelihood(data []wait, keep func(wait) bool) float64 {
+	var n, seconds float64
+	for _, w := range data {
+		if keep(w) {
+			n, seconds = n+1, seconds+w.seconds
+		}
+	}
+	return n * (math.Log(n/seconds) - 1)
+}
+
+func TestOneSubjectsEffectsAreTestedByTheLikelihoodRatio(t *testing.T) {
+	rng, subject := random.New(1, "doses", 0), Subject[[]wait]{}
+	for i := range 90 {
+		subject.Data = append(subject.Data, wait{drug: "abc"[i%3:][:1], seconds: rng.ExpFloat64() / []float64{1, 1.5, 3}[i%3]})
+	}
+	given := func(drugs string) float64 {
+		return exponentialLogLikelihood(subject.Data, func(w wait) bool { return strings.Contains(drugs, w.drug) })
+	}
+	cohort, pooled := fitWaits(t, []Subject[[]wait]{subject}, "rate ~ drug")
+	testassert.Near(t, "the fitted model's log-likelihood", cohort[0].Models[0].LogLikelihood, given("a")+given("b")+given("c"), 0.01)
+	for i, drug := range []string{"b", "c"} {
+		e, want := pooled[0].Effects[i], 2*(given("a")+given(drug)-given("a"+drug))
+		testassert.Near(t, "chi-square of "+e.Term, e.ChiSquare, want, 0.02)
+		testassert.Near(t, "log p of "+e.Term, math.Log(e.P), math.Log(distuv.ChiSquared{K: 1}.Survival(want)), 0.02)
+		// With 30 waits on each side, the deviance at a distance d from the estimate is 120 log cosh(d/2).
+		half := 2 * math.Acosh(math.Exp(estimate.Z*estimate.Z/120))
+		testassert.Near(t, "lower end", e.Low, e.Estimate-half, 0.02)
+		testassert.Near(t, "upper end", e.High, e.Estimate+half, 0.02)
+	}
+}
+
+// limited is the family of waits that are given up after a second.
+type limited struct{ waits }
+
+func (limited) Bind(data []wait) (Model, error) {
+	m, err := waits{}.Bind(data)
+	m.New = func() (Likelihood, Gradient) {
+		return func(values Values, _ []bool, terms []float64) {
+			for i, w := range data {
+				rate := values[slices.Index(m.Conditions, w.condition)][0]
+				terms[i] = -rate * min(w.seconds, 1)
+				if w.seconds < 1 {
+					terms[i] += math.Log(rate)
+				}
+			}
+		}, nil
+	}
+	return m, err
+}
+
+func TestARateThatIsZeroAtOneLevelStillShowsItsEffect(t *testing.T) {
+	var subject Subject[[]wait]
+	for i := range 40 { // no event in 40 s, and then 20 in 30 s
+		subject.Data = append(subject.Data, wait{drug: "a", seconds: 2}, wait{drug: "b", seconds: []float64{0.5, 2}[i%2]})
+	}
+	study := Study[[]wait]{Families: []Family[[]wait]{limited{}}, Covariates: waits{}}
+	study.Effects.Formulas = []effects.Formula{testassert.Must(effects.Parse("rate ~ drug"))}
+	e := testassert.Must(effects.Pool(testassert.Must(study.Fit(t.Context(), subject)).Evidence()))[0].Effects[0]
+	testassert.Near(t, "chi-square", e.ChiSquare, 40*math.Log(70.0/30), 0.1)
+	testassert.Near(t, "lower end", e.Low, math.Log(40.0/30/math.Expm1(estimate.Z*estimate.Z/40)), 0.1)
+	if !math.IsNaN(e.Estimate) || !math.IsNaN(e.High) {
+		t.Errorf("the data set no upper limit, and the effect is %+v", e)
+	}
+}
+
+func TestNoEffectIsGivenOnAParameterThatIsNotIdentified(t *testing.T) {
+	for _, subjects := range []int{1, 6} {
+		_, pooled := fitWaits(t, waitingCohort(subjects, 100, 0.5, 0, random.New(1, "waits", 0)), "rate ~ drug", "idle ~ drug")
+		rate, idle := pooled[0], pooled[1]
+		if e := idle.Effects[0]; !idle.Unidentified || !math.IsNaN(e.Estimate) || !math.IsNaN(e.P) || rate.Unidentified || math.IsNaN(rate.Effects[0].P) {
+			t.Errorf("with %d subjects, the effects are %+v and %+v", subjects, rate.Effects, idle.Effects)
+		}
+	}
+}
+
+// renamed is the family of waits with another name for its rate, which may stand for one of the first model's parameters.
+type renamed struct {
+	waits
+	standsFor string
+}
+
+func (renamed) Bind(data []wait) (Model, error) {
+	m, err := waits{}.Bind(data)
+	m.Parameters[0].Name = "speed"
+	return m, err
+}
+
+func (r renamed) Counterparts(_ []wait, parameter string) ([]string, error) {
+	if parameter == r.standsFor {
+		return []string{"speed"}, nil
+	}
+	return nil, nil
+}
+
+func TestRivalsGetTheTermsAndTheTrialsThatTheModelGets(t *testing.T) {
+	subjects := waitingCohort(2, 300, 1, 0.5, random.New(1, "waits", 0))
+	subjects[0].Data[5].drug = ""
+	study := Study[[]wait]{Families: []Family[[]wait]{waits{}, waits{}, renamed{standsFor: "rate"}, renamed{}}, Covariates: waits{}, Settings: Settings{Folds: 3}}
+	study.Effects.Formulas = []effects.Formula{testassert.Must(effects.Parse("rate ~ drug + pupil"))}
+	results := testassert.Must(study.Fit(t.Context(), subjects...))[0].Models
+	for _, twin := range results[1:3] {
+		testassert.Near(t, "a twin's held-out score", twin.HeldOutLogLikelihood(), results[0].HeldOutLogLikelihood(), 0.01)
+	}
+	plain := results[3]
+	testassert.Near(t, "a rival with no counterpart", plain.LogLikelihood, exponentialLogLikelihood(subjects[0].Data, func(w wait) bool { return w.drug != "" }), 0.01)
+	if lead := Advantage(results[0], plain); !lead.Clear() || lead.Gain < 0 || plain.Observations != 299 {
+		t.Errorf("the effects gain %+v on %d held-out trials", lead, plain.Observations)
+	}
+	if _, found := results[0].Estimate("rate", "drug=b"); !found {
+		t.Errorf("the estimates are %+v", results[0].Estimates)
+	}
+}
+
 func TestAnUnknownParameterIsNotBlamedOnASubject(t *testing.T) {
 	study := Study[[]wait]{Families: []Family[[]wait]{waits{}}, Covariates: waits{}}
 	study.Effects.Formulas = []effects.Formula{testassert.Must(effects.Parse("speed ~ drug"))}
@@ -185,8 +299,7 @@ func TestAModelsPriorIsNotEvidence(t *testing.T) {
 			}, nil
 		},
 	}
-	r := testassert.Must(regressOnConditions(m, ""))
-	e := testassert.Must(r.Evidence(t.Context(), r.Start(), Settings{}))[0]
+	e := testassert.Must(testassert.Must(m.withRegression("")).evidence(t.Context(), Result{Values: m.Start()}))[0]
 	testassert.Near(t, "estimate", e.Estimates[0], mean, 0.06)
 	testassert.Near(t, "standard error", math.Sqrt(e.Covariance[0]), 1, 0.1)
 }

@@ -35,25 +35,23 @@ type Study[D any] struct {
 	// the same groups.
 	Families []Family[D]
 	Settings Settings
-	// Effects are asked of the first family, and need Covariates. Regressed, if not nil, stands in for that family there, as
-	// one that frees the parameters in the formulas.
+	// Effects name parameters of the first family, and need Covariates. Each rival's counterparts get the same terms; see [Rival].
 	Effects    Effects
 	Covariates Covariates[D]
-	Regressed  Family[D]
 	// Progress, if not nil, is told of each fit that ends.
 	Progress func(done, total int)
 }
 
-// Fit fits every family to every subject, in parallel and each by itself.
+// Fit fits every family to every subject, in parallel and each by itself. Under formulas, the results are of the data as
+// [Study.Divide] gives them.
 func (s Study[D]) Fit(ctx context.Context, subjects ...Subject[D]) (Cohort, error) {
-	models, regressions, err := s.prepare(ctx, subjects)
+	models, err := s.prepare(ctx, subjects)
 	if err != nil {
 		return nil, err
 	}
 	bound := func(i int) ([]Model, error) { return models[i], nil }
 	addEvidence := func(i int, r *Result) (err error) {
-		r.Evidence, err = regressions[i].Evidence(ctx, regressions[i].StartFrom(r.Values, models[i][0].Conditions), s.Settings)
-		regressions[i] = nil
+		r.Evidence, err = s.evidence(ctx, models[i][0], subjects[i].Name, *r, len(subjects) == 1)
 		return err
 	}
 	results, err := fitAll(ctx, len(subjects), len(s.Families), bound, addEvidence, s.Settings, s.Progress)
@@ -67,50 +65,53 @@ func (s Study[D]) Fit(ctx context.Context, subjects ...Subject[D]) (Cohort, erro
 	return cohort, nil
 }
 
+// evidence returns what a subject's fit says about each parameter. The effects in a subject who is alone get their profiles.
+func (s Study[D]) evidence(ctx context.Context, m Model, subject string, fitted Result, alone bool) ([]effects.Evidence, error) {
+	m, err := m.withRegression(subject)
+	if err != nil {
+		return nil, err
+	}
+	evidence, err := m.evidence(ctx, fitted)
+	for i, e := range evidence {
+		if alone && e.Asked && err == nil {
+			evidence[i].Profile, err = newSpace(m).profileEffects(ctx, fitted, m.Index(e.Formula.Name), s.Settings)
+		}
+	}
+	return evidence, err
+}
+
 // Check returns the error with which [Study.Fit] would refuse the subjects before fitting any. It evaluates no likelihood.
 func (s Study[D]) Check(ctx context.Context, subjects ...Subject[D]) error {
-	_, _, err := s.prepare(ctx, subjects)
+	_, err := s.prepare(ctx, subjects)
 	return err
 }
 
 // prepare binds every subject before any is fitted, so that faulty data are refused at once.
-func (s Study[D]) prepare(ctx context.Context, subjects []Subject[D]) ([][]Model, []*Regression, error) {
+func (s Study[D]) prepare(ctx context.Context, subjects []Subject[D]) ([][]Model, error) {
 	if err := s.validate(); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
 	if len(subjects) == 0 {
-		return nil, nil, input.Errorf("there is no subject to fit")
+		return nil, input.Errorf("there is no subject to fit")
 	}
 	if err := cmp.Or(s.checkFormulas(subjects[0]), checkCodes(subjects, s.Effects.Formulas, s.Covariates)); err != nil {
-		return nil, nil, err
+		return nil, err
 	}
-	models, regressions := make([][]Model, len(subjects)), make([]*Regression, len(subjects))
+	models := make([][]Model, len(subjects))
 	err := parallel.For(ctx, len(subjects), func(i int) (err error) {
 		models[i], err = s.bind(subjects[i])
-		if err != nil {
-			return err
-		}
-		regressions[i], err = s.regression(subjects[i], models[i][0])
-		return ofSubject(subjects[i].Name, err)
+		return err
 	})
-	if err != nil {
-		return nil, nil, err
+	if err != nil || s.Effects.PartOfCohort {
+		return models, err
 	}
-	return models, regressions, s.checkDesigns(regressions)
-}
-
-func (s Study[D]) regression(subject Subject[D], first Model) (*Regression, error) {
-	if len(s.Effects.Formulas) == 0 {
-		return regressOnConditions(first, subject.Name)
+	var designs []effects.Evidence
+	for _, f := range s.Effects.Formulas {
+		for _, own := range models {
+			designs = append(designs, own[0].blankEvidence(own[0].Index(f.Name)))
+		}
 	}
-	return NewRegression(s.regressed(), subject, s.Effects.Formulas, s.Covariates)
-}
-
-func (s Study[D]) regressed() Family[D] {
-	if s.Regressed != nil {
-		return s.Regressed
-	}
-	return s.Families[0]
+	return models, effects.Check(designs)
 }
 
 // checkFormulas refuses formulas that do not suit the model, which is no fault of the subject on whom that shows.
@@ -118,23 +119,11 @@ func (s Study[D]) checkFormulas(subject Subject[D]) error {
 	if len(s.Effects.Formulas) == 0 {
 		return nil
 	}
-	m, err := s.regressed().Bind(subject.Data)
+	m, err := s.Families[0].Bind(subject.Data)
 	if err != nil {
 		return ofSubject(subject.Name, err)
 	}
 	return m.validateFormulas(s.Effects.Formulas)
-}
-
-// checkDesigns refuses formulas that the cohort cannot answer.
-func (s Study[D]) checkDesigns(regressions []*Regression) error {
-	if s.Effects.PartOfCohort {
-		return nil
-	}
-	var designs []effects.Evidence
-	for _, r := range regressions {
-		designs = append(designs, r.designs()...)
-	}
-	return effects.Check(designs)
 }
 
 // ofSubject names the subject in an error, if there is one and the subject has a name.
@@ -157,15 +146,31 @@ func (s Study[D]) validate() error {
 
 // bind returns each family's model of a subject.
 func (s Study[D]) bind(subject Subject[D]) ([]Model, error) {
+	divided, err := s.Divide(subject)
 	models := make([]Model, len(s.Families))
-	for i, family := range s.Families {
-		m, err := family.Bind(subject.Data)
-		if err != nil {
-			return nil, ofSubject(subject.Name, err)
-		}
-		models[i] = m
+	for i := 0; i < len(models) && err == nil; i++ {
+		models[i], err = s.Families[i].Bind(divided.Data)
 	}
-	return models, nil
+	if err == nil && len(s.Effects.Formulas) > 0 {
+		err = s.regress(divided, models)
+	}
+	return models, ofSubject(subject.Name, err)
+}
+
+// regress makes the parameters of each family's model follow the formulas.
+func (s Study[D]) regress(divided Division[D], models []Model) (err error) {
+	if err := models[0].validateFormulas(s.Effects.Formulas); err != nil {
+		return err
+	}
+	models[0], err = divided.regress(models[0], s.Effects.Formulas)
+	for i := 1; i < len(models) && err == nil; i++ {
+		var formulas []effects.Formula
+		formulas, err = rivalFormulas(s.Families[i], divided.Data, models[0])
+		if err == nil {
+			models[i], err = divided.regress(models[i], formulas)
+		}
+	}
+	return err
 }
 
 // fitAll returns results[set][m], the fit of model m to a data set. It asks bind for a set's models when their turn comes

@@ -100,6 +100,11 @@ type Evidence struct {
 	// trials that were run and not on their outcomes, since weights that follow the estimates would bias their mean.
 	Information []float64
 
+	// Unidentified says that the subject's own fit identifies the quantity at no level.
+	Unidentified bool `json:",omitempty"`
+	// Profile, if not nil, gives the effects for as long as the subject is pooled with no other. It is not stored.
+	Profile *Profile `json:"-"`
+
 	Trials, Missing int // those used, and those left out for lack of a variable's value
 }
 

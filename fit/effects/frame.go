@@ -226,6 +226,26 @@ func (f Frame) Point(row int, variables []Variable) Point {
 	return p
 }
 
+// Level names a row's levels of those among some variables that are factors, as [Level.Label] does.
+func (f Frame) Level(row int, variables []Variable) string {
+	factors := slices.DeleteFunc(slices.Clone(variables), func(v Variable) bool { return f.columns[v].levels == nil })
+	return f.Point(row, factors).label(factors)
+}
+
+// label names the point's levels of some factors, less any that are blank. A condition alone goes by its own name.
+func (p Point) label(factors []Variable) string {
+	var labels []string
+	for _, v := range factors {
+		if label := v.Name + "=" + p[v.String()]; strings.TrimSpace(p[v.String()]) != "" && !slices.Contains(labels, label) {
+			labels = append(labels, label)
+		}
+	}
+	if len(labels) == 1 {
+		return strings.TrimPrefix(labels[0], "condition=")
+	}
+	return strings.Join(labels, ", ")
+}
+
 // frameOf returns a frame with a row for each point.
 func frameOf(points []Point, formula Formula) (Frame, error) {
 	f := Frame{Rows: len(points), columns: map[Variable]column{}}

@@ -4,7 +4,6 @@ import (
 	"maps"
 	"math"
 	"slices"
-	"strings"
 
 	"gonum.org/v1/gonum/floats"
 
@@ -23,6 +22,8 @@ type Result struct {
 
 	Effects []Effect // each coefficient but the intercept
 	Levels  []Level
+	// Unidentified says that the data leave the quantity open at every level. Its effects then have no numbers.
+	Unidentified bool
 
 	Subjects        int // that have evidence
 	Without         int // that have none
@@ -32,17 +33,21 @@ type Result struct {
 	model *hierarchy
 }
 
-// An Effect is one coefficient, on the quantity's scale, with its 95% interval.
+// An Effect is one coefficient, on the quantity's scale, with its 95% interval. From a [Profile], it may have only limits.
 type Effect struct {
 	Term                string // such as pupil, pupil[between], drug[muscimol] or drug[muscimol]:genotype[wt]
 	Estimate, Low, High float64
 	P                   float64 // two-sided, for no effect
 	StandardError       float64
-	Degrees             float64 // of freedom; infinite for a normal interval
+	Degrees             float64 // of freedom; infinite for a normal interval, and NaN for a profile
+	ChiSquare           float64 // of the likelihood-ratio test, if [Result.Profiled]
 	Comparison          Comparison
 	// Meaning says what was compared with what, as in "d_prime with drug = b minus that with drug = a, within subjects".
 	Meaning string
 }
+
+// Clear reports whether the effect is significant at 5%.
+func (e Effect) Clear() bool { return e.P < 0.05 }
 
 // A Level is the quantity at one combination of the factors' levels, with numbers at their means, in its own units.
 type Level struct {
@@ -77,7 +82,9 @@ func Pool(evidence []Evidence) ([]Result, error) {
 		for _, e := range same {
 			r.Trials, r.Missing = r.Trials+e.Trials, r.Missing+e.Missing
 		}
-		r.Effects, r.Levels = r.effects(), r.levels()
+		r.Levels = r.levels()
+		r.Unidentified = r.Asked && r.unidentified()
+		r.Effects = r.effects()
 		results = append(results, r)
 	}
 	return results, nil
@@ -93,23 +100,58 @@ func PoolWhatCan(evidence []Evidence) (results []Result) {
 	return results
 }
 
+// unidentified reports whether the data leave the quantity open. One subject's profile settles that. A cohort needs a typical
+// subject's value at some level, and two subjects whose own fits identify it.
+func (r Result) unidentified() bool {
+	if p := r.model.profile(); p != nil {
+		return !p.identifies()
+	}
+	identified := r.model.count(func(s *subject) bool {
+		return slices.ContainsFunc(s.pieces, func(e Evidence) bool { return !e.Unidentified })
+	})
+	open := r.Levels != nil && !slices.ContainsFunc(r.Levels, func(l Level) bool { return !l.Unidentified })
+	return open || identified < min(2, r.Subjects)
+}
+
 func (r Result) effects() (effects []Effect) {
-	fixed := &r.model.fixed
 	for k := 1; k < len(r.model.coefficients); k++ {
-		unit := make([]float64, len(fixed.regressors))
-		unit[k] = 1
-		c := r.model.contrast(fixed.coordinates(unit))
-		e := Effect{
-			Term: fixed.regressors[k].String(), Estimate: c.value, Low: c.value - c.margin(), High: c.value + c.margin(),
-			P: c.p(), StandardError: c.standardError, Degrees: c.degrees,
+		var e Effect
+		switch p := r.model.profile(); {
+		case r.Unidentified:
+			e = Test{estimate.None(), math.NaN()}.effect()
+		case p != nil:
+			e = p.Effects[k-1].effect()
+		default:
+			e = r.model.contrast(r.model.coefficient(k)).effect()
 		}
-		e.Comparison, e.Meaning = r.explain(fixed.regressors[k])
-		if c.degrees == normalDegrees {
-			e.Degrees = math.Inf(1)
-		}
+		e.Term = r.model.coefficients[k].String()
+		e.Comparison, e.Meaning = r.explain(r.model.coefficients[k])
 		effects = append(effects, e)
 	}
 	return effects
+}
+
+// coefficient returns the weights on the fixed basis that give one of the coefficients.
+func (c *cohort) coefficient(k int) []float64 {
+	unit := make([]float64, len(c.fixed.regressors))
+	unit[k] = 1
+	return c.fixed.coordinates(unit)
+}
+
+func (c contrast) effect() Effect {
+	e := Effect{
+		Estimate: c.value, Low: c.value - c.margin(), High: c.value + c.margin(),
+		P: c.p(), StandardError: c.standardError, Degrees: c.degrees,
+	}
+	if c.degrees == normalDegrees {
+		e.Degrees = math.Inf(1)
+	}
+	return e
+}
+
+func (r Result) numeric(v Variable) bool {
+	_, numeric := r.model.spans[v.String()]
+	return numeric
 }
 
 // References returns each factor of the formula, with the level that its others are compared with.
@@ -155,20 +197,13 @@ func (r Result) Combinations(variables []Variable) []Point {
 }
 
 func (r Result) levels() (levels []Level) {
-	factors := slices.DeleteFunc(Variables(r.Formula), func(v Variable) bool { _, numeric := r.model.spans[v.String()]; return numeric })
+	factors := slices.DeleteFunc(Variables(r.Formula), r.numeric)
 	for i, point := range r.Combinations(factors) {
 		level := r.At(point)
 		if level.Subjects == nil || r.Anchored && i == 0 {
 			continue
 		}
-		var labels []string
-		for _, v := range factors {
-			labels = append(labels, v.Name+"="+point[v.String()])
-		}
-		level.Label = strings.Join(labels, ", ")
-		if len(factors) == 1 && factors[0].Name == "condition" {
-			level.Label = strings.TrimSpace(point[factors[0].String()])
-		}
+		level.Label = point.label(factors)
 		levels = append(levels, level)
 	}
 	return levels
@@ -190,6 +225,10 @@ func (r Result) At(given Point) Level {
 	level := Level{
 		Group:        estimate.Estimate{Mean: r.value(c.value), Low: r.value(c.value - c.margin()), High: r.value(c.value + c.margin())},
 		Unidentified: r.leavesOpen(c),
+	}
+	if profiled, found := r.profiledLevel(point); found {
+		profiled.Subjects = []Individual{{h.subjects[0].name, profiled.Group.Mean}}
+		return profiled
 	}
 	for _, m := range h.members {
 		for i, s := range m.subjects {

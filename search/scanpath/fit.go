@@ -25,7 +25,7 @@ type Settings struct {
 	fit.Settings
 	// Recover is the number of data sets to simulate from each subject's fit of the first model, and to fit again.
 	Recover int
-	// Effects are asked of the first model. The answers are in each subject's [fit.Result.Evidence].
+	// Effects name the first model's parameters, and apply to any rival that has them. The answers are in each subject's [fit.Result.Evidence].
 	Effects fit.Effects
 	// Progress, if not nil, is told of each fit that ends.
 	Progress func(done, total int)
@@ -39,7 +39,8 @@ type Result struct {
 	// Predicted has, for each model, simulated searches of the subject's displays. If there are folds, each display is
 	// searched by a fit that has not seen it.
 	Predicted []Tally
-	// Surprise is -log2 of the probability of each fixation, in order, under the first model; held out likewise.
+	// Surprise is -log2 of the probability of each fixation, in order, under the first model; held out likewise. It is NaN
+	// in a trial that lacks a term of the formulas.
 	Surprise []float64
 	// Recovery says how well the first model and its parameters came back from data that its fit simulated.
 	Recovery fit.Recovery
@@ -103,7 +104,14 @@ func (e *Experiment) Fit(ctx context.Context, models []Model, subjects []Subject
 	}
 	results, truths := make([]Result, len(subjects)), make([]fit.Truth[searches], len(subjects))
 	err = parallel.For(ctx, len(subjects), func(i int) error {
-		results[i] = e.describe(models, data[i].Data, cohort[i].Models, settings.Seed)
+		divided, err := study.Divide(data[i])
+		if err != nil {
+			return err
+		}
+		results[i] = e.describe(models, divided.Data, cohort[i].Models, settings.Seed)
+		if divided.Trials != nil {
+			results[i].Surprise = subjects[i].spread(results[i].Surprise, divided.Trials)
+		}
 		data[i].Data = e.searches(subjects[i]) // lets go of the record, which is most of the memory
 		truths[i] = fit.Truth[searches]{Subject: data[i], Values: cohort[i].Models[0].Values}
 		return nil
@@ -117,6 +125,18 @@ func (e *Experiment) Fit(ctx context.Context, models []Model, subjects []Subject
 		results[i].Recovery = r
 	}
 	return results, err
+}
+
+// spread takes a value for each fixation of some of the subject's trials, and returns one for every fixation. The rest are NaN.
+func (s Subject) spread(values []float64, trials []int) (all []float64) {
+	for i, t := range s.Trials {
+		if _, kept := slices.BinarySearch(trials, i); kept {
+			all, values = append(all, values[:len(t.Fixations)]...), values[len(t.Fixations):]
+		} else {
+			all = append(all, slices.Repeat([]float64{math.NaN()}, len(t.Fixations))...)
+		}
+	}
+	return all
 }
 
 // progress reports on a stage that comes after so many fits, where the real data take perSet of them.

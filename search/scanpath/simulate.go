@@ -96,6 +96,6 @@ func (s simulatedSubject) repeat(t Trial, rng *rand.Rand) Trial {
 		}
 		return at.exhausted || at.fixations >= s.longest
 	})
-	again.Condition = t.Condition
+	again.Condition, again.Columns = t.Condition, t.Columns
 	return again
 }

@@ -38,7 +38,7 @@ type Design struct {
 	// Folds is the number of folds that the fit will use, which decides whether sessions or blocks are held out.
 	Folds int
 
-	inRows bool // the conditions are the rows of a [fit.Regression]
+	inRows bool // the conditions are those of a [fit.Division]
 }
 
 func (d Design) model() Rule {
@@ -50,7 +50,7 @@ func (d Design) model() Rule {
 
 func (d Design) reports(rule Rule) bool { return rule.Name() == d.model().Name() }
 
-// regressed returns the design for a [fit.Regression] with some formulas.
+// regressed returns the design for the trials of a [fit.Division] under some formulas.
 func (d Design) regressed(formulas []effects.Formula) Design {
 	d.inRows, d.ByCondition = true, slices.Clone(d.ByCondition)
 	for _, f := range formulas {

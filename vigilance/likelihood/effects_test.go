@@ -37,7 +37,7 @@ func treated(rule Rule, name string, trials int, values map[string][]float64, rn
 func evidenceOf(ctx context.Context, rule Rule, formula string, starts int, subjects ...fit.Subject[[]lab.Trial]) ([]effects.Evidence, error) {
 	design, formulas := Design{Task: vigilance.DefaultTask(), ScheduleStated: true}, []effects.Formula{testassert.Must(effects.Parse(formula))}
 	cohort, err := fit.Study[[]lab.Trial]{
-		Families: []fit.Family[[]lab.Trial]{Family(rule, design)}, Regressed: Family(rule, design.regressed(formulas)),
+		Families: []fit.Family[[]lab.Trial]{Family(rule, design.regressed(formulas))},
 		Effects: fit.Effects{Formulas: formulas}, Covariates: lab.Covariates{}, Settings: fit.Settings{Starts: starts},
 	}.Fit(ctx, subjects...)
 	if err != nil {

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/heed-models/heed/fit"
-	"github.com/heed-models/heed/fit/effects"
-	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
 	"github.com/heed-models/heed/vigilance/lab"
 )
@@ -43,7 +41,8 @@ type Fitting struct {
 	GLMHMM   GLMHMM // the one among them
 	Added    []Rule // rivals of the caller's own, which come after those
 	Settings fit.Settings
-	// Effects are asked of the first model, on the columns of Covariates. A formula frees a parameter that is held by default.
+	// Effects name parameters of the design's model, and columns of Covariates. A formula frees a parameter that is held by
+	// default. Each rival's counterpart to the parameter gets the same terms.
 	Effects    fit.Effects
 	Covariates lab.Covariates
 	Progress   func(done, total int)
@@ -72,9 +71,8 @@ func (f Fitting) withAskedTerms() Fitting {
 
 func (f Fitting) study() fit.Study[[]lab.Trial] {
 	study := fit.Study[[]lab.Trial]{Settings: f.Settings, Effects: f.Effects, Covariates: f.Covariates, Progress: f.Progress}
-	study.Regressed = Family(f.rules()[0], f.Design.regressed(f.Effects.Formulas))
 	for _, rule := range f.rules() {
-		study.Families = append(study.Families, Family(rule, f.Design))
+		study.Families = append(study.Families, Family(rule, f.underFormulas()))
 	}
 	return study
 }
@@ -84,36 +82,41 @@ type Fitted struct {
 	Subject string
 	Results []fit.Result // the design's model, and then its rivals
 
-	// The rest are of the design's model.
+	// The rest are of the design's model. Under formulas, its trials and conditions are those of a [fit.Division].
 	Model        *Model
 	Values       fit.Values
 	Explanations []Explanation // by trial
+
+	division fit.Division[[]lab.Trial]
 }
 
 // Run fits the subjects, in parallel and each by itself.
 func (f Fitting) Run(ctx context.Context, subjects []lab.Subject) ([]Fitted, error) {
-	for _, name := range effects.Names(f.Effects.Formulas...) {
-		if f.Covariates.OfSignal(name) {
-			return nil, input.Errorf("a parameter cannot depend on %s, which the subject does not know beforehand and the model already allows for; leave it out of the formula", name)
-		}
+	if err := f.checkFormulas(); err != nil {
+		return nil, err
 	}
 	f = f.withAskedTerms()
 	data := make([]fit.Subject[[]lab.Trial], len(subjects))
 	for s, subject := range subjects {
 		data[s] = fit.Subject[[]lab.Trial]{Name: subject.Name, Data: subject.Trials}
 	}
-	cohort, err := f.study().Fit(ctx, data...)
+	study := f.study()
+	cohort, err := study.Fit(ctx, data...)
 	if err != nil {
 		return nil, err
 	}
 	fitted := make([]Fitted, len(subjects))
 	return fitted, parallel.For(ctx, len(subjects), func(s int) error {
-		m, err := New(f.Design.model(), f.Design, subjects[s].Trials)
+		divided, err := study.Divide(data[s])
+		if err != nil {
+			return err
+		}
+		m, err := New(f.Design.model(), f.underFormulas(), divided.Data)
 		if err != nil {
 			return err
 		}
 		best := cohort[s].Models[0]
-		fitted[s] = Fitted{subjects[s].Name, cohort[s].Models, m, best.Values, m.Explain(best.Values)}
+		fitted[s] = Fitted{subjects[s].Name, cohort[s].Models, m, best.Values, m.Explain(best.Values), divided}
 		return nil
 	})
 }
@@ -148,13 +151,16 @@ func LeastLikely(subjects []Fitted, count int) (worst []Surprise) {
 	return worst
 }
 
-// MeanAttention returns the chance of attending at each step, from the first, in a condition's engaged trials that are still
-// running. It ends where fewer than ten such trials, or one in twenty, are left.
-func (f Fitted) MeanAttention(condition string) (means []float64) {
+// MeanAttention returns the chance of attending at each step, from the first, in the engaged trials of one of the [Fitted.Levels] that are
+// still running. It ends where fewer than ten such trials, or one in twenty, are left.
+func (f Fitted) MeanAttention(level string) (means []float64) {
 	const fewestTrials = 10
 	var sums, weights []float64
 	for i, e := range f.Explanations {
-		for step := 1; step <= e.Steps() && f.Model.trials[i].Condition == condition; step++ {
+		if f.Level(f.Model.trials[i].Condition) != level {
+			continue
+		}
+		for step := 1; step <= e.Steps(); step++ {
 			if step > len(sums) {
 				sums, weights = append(sums, 0), append(weights, 0)
 			}

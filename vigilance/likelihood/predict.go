@@ -19,8 +19,8 @@ import (
 
 // A Prediction sets a statistic of the data beside its spread over data sets that the fitted models simulate.
 type Prediction struct {
-	Subject   int // index among the subjects, or AllSubjects
-	Condition string
+	Subject   int    // index among the subjects, or AllSubjects
+	Condition string // one of the [Fitted.Levels]
 	Statistic string
 	X         float64 // the place on a curve; NaN for a single number
 
@@ -101,35 +101,39 @@ func noiseHorizon(subjects []Fitted) int {
 func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[int, cell], reactionTime func(*Model, int, cell) float64) (all []Prediction) {
 	pooled, first := map[string]*census{}, subjects[0].Model
 	for s, subject := range subjects {
-		m := subject.Model
-		own, shared := make([]*census, len(m.Conditions)), make([]*census, len(m.Conditions))
+		m, levels := subject.Model, subject.Levels()
+		levelOf := make([]int, len(m.Conditions))
 		for c, name := range m.Conditions {
+			levelOf[c] = slices.Index(levels, subject.Level(name))
+		}
+		own, shared := make([]*census, len(levels)), make([]*census, len(levels))
+		for c, name := range levels {
 			own[c] = newCensus(0, m.task.Ages())
 			if pooled[name] == nil {
 				pooled[name] = newCensus(horizon, m.task.Ages())
 			}
 			shared[c] = pooled[name]
 		}
-		times := make([][]float64, len(m.Conditions))
+		times := make([][]float64, len(levels))
 		var silences uint64 // a bit for each earlier trial of the session, the latest lowest
 		for i, c := range data(s) {
-			r := m.records[i]
-			if r.first {
+			level := levelOf[m.records[i].condition]
+			if m.records[i].first {
 				silences = 0
 			}
-			own[r.condition].add(c, 0)
-			shared[r.condition].add(c, silences)
+			own[level].add(c, 0)
+			shared[level].add(c, silences)
 			if c.outcome() == vigilance.Hit {
 				seconds := reactionTime(m, i, c)
-				own[r.condition].seconds, shared[r.condition].seconds = own[r.condition].seconds+seconds, shared[r.condition].seconds+seconds
-				times[r.condition] = append(times[r.condition], seconds)
+				own[level].seconds, shared[level].seconds = own[level].seconds+seconds, shared[level].seconds+seconds
+				times[level] = append(times[level], seconds)
 			}
 			silences <<= 1
 			if !c.responded {
 				silences |= 1
 			}
 		}
-		for c, name := range m.Conditions {
+		for c, name := range levels {
 			label := Prediction{Subject: s, Condition: name}
 			all = appendPercentiles(own[c].appendNumbers(all, label), label, times[c])
 		}

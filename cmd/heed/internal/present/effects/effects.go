@@ -37,6 +37,7 @@ type Effect struct {
 	Missing       int             `json:"trials_missing_a_term"`
 	Comparison    string          `json:"comparison"`
 	Meaning       string          `json:"meaning"`
+	Unidentified  bool            `json:"unidentified"`
 }
 
 // Effects returns every effect that was asked for.
@@ -45,7 +46,7 @@ func (all Results) Effects() (rows []Effect) {
 	for _, r := range all.Asked() {
 		for _, e := range r.Effects {
 			rows = append(rows, Effect{r.Formula.Name, e.Term, r.Scale.String(), number(e.Estimate), number(e.Low), number(e.High), number(e.P),
-				number(e.StandardError), number(e.Degrees), r.Subjects, r.Trials, r.Missing, string(e.Comparison), e.Meaning})
+				number(e.StandardError), number(e.Degrees), r.Subjects, r.Trials, r.Missing, string(e.Comparison), e.Meaning, r.Unidentified})
 		}
 	}
 	return rows
@@ -88,14 +89,16 @@ func (all Results) table() *table.Table {
 	for _, r := range all {
 		for _, e := range r.Effects {
 			t.Row().Cell("effect on", r.Formula.Name).Cell("term", e.Term).Cell("scale", r.Scale).
-				Cell("estimate [95% interval]", estimate.Estimate{Mean: e.Estimate, Low: e.Low, High: e.High}).
-				Cell("p", strings.TrimPrefix(pValue(e.P), "= "))
+				Cell("estimate [95% interval]", Cell(interval(e))).Cell("p", report.Optional(strings.TrimPrefix(pValue(e.P), "= ")))
 		}
 	}
 	return t
 }
 
 func pValue(p float64) string {
+	if math.IsNaN(p) {
+		return ""
+	}
 	if p < 0.001 {
 		return "< 0.001"
 	}
@@ -143,6 +146,10 @@ func (all Results) notes() (notes []string) {
 		notes = append(notes, references+" To choose another, write factor(COLUMN, LEVEL) in the formula.")
 	}
 	for _, r := range all {
+		if r.Unidentified {
+			notes = append(notes, fmt.Sprintf("The data do not identify %s, so a difference in it would mean nothing. "+
+				"Hold a parameter that trades off against it, or ask about one that is identified.", r.Formula.Name))
+		}
 		if r.Missing > 0 {
 			notes = append(notes, fmt.Sprintf("Left out of the effects on %s, for lack of a term's value: %s.", r.Formula.Name, report.Count(r.Missing, "trial")))
 		}
@@ -173,7 +180,7 @@ func (all Results) Sections(firstStage string) []report.Section {
 		section.Add(report.Note(note))
 	}
 	for _, r := range asked {
-		if len(r.Effects) > 0 {
+		if len(r.Effects) > 0 && !slices.ContainsFunc(r.Effects, func(e effects.Effect) bool { return math.IsNaN(e.Estimate) }) {
 			section.Add(plot(r))
 		}
 	}
@@ -201,6 +208,9 @@ func (all Results) scales() (text string) {
 
 // Methods says how subjects were pooled.
 func (all Results) Methods() string {
+	if slices.ContainsFunc(all, effects.Result.Profiled) {
+		return "Each effect's interval is from the profile likelihood, and its p value from the likelihood ratio against the best model without it."
+	}
 	if !all.pooled() {
 		return "Intervals allow for dependence between successive trials (Lazarus et al., 2018)."
 	}
@@ -219,6 +229,9 @@ func (all Results) pooled() bool {
 
 // Citations returns those of [Results.Methods].
 func (all Results) Citations() []report.Citation {
+	if slices.ContainsFunc(all, effects.Result.Profiled) {
+		return nil
+	}
 	if !all.pooled() {
 		return []report.Citation{report.Lazarus}
 	}
@@ -242,13 +255,12 @@ func (all Results) findings() string {
 			text.WriteString(", with time on task in hundreds of trials since the session began")
 		}
 		text.WriteString(".")
+		if r.Unidentified {
+			fmt.Fprintf(&text, " The data did not identify `%s`, so no effect on it is given.", r.Formula.Name)
+			continue
+		}
 		for _, e := range r.Effects {
-			test := fmt.Sprintf("t(%.3g)", e.Degrees)
-			if math.IsInf(e.Degrees, 1) {
-				test = "z"
-			}
-			fmt.Fprintf(&text, " The effect of `%s` was %s (95%% interval %s to %s; %s = %.2f, p %s): this is %s.",
-				e.Term, table.Format(e.Estimate), table.Format(e.Low), table.Format(e.High), test, e.Estimate/e.StandardError, pValue(e.P), e.Meaning)
+			fmt.Fprintf(&text, " The effect of `%s` was %s: this is %s.", e.Term, finding(r, e), e.Meaning)
 		}
 	}
 	return text.String()

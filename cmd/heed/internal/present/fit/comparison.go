@@ -70,11 +70,7 @@ func (f Fits) Ranking() *table.Table {
 
 // Summary returns the estimates, the ranking, the cautions, the verdict and any effects, for a terminal.
 func (f Fits) Summary() string {
-	summary := fmt.Sprintf("%s\n%s\n%s", f.Estimates(), f.Ranking(), strings.Join(append(f.Cautions(), f.Verdict()), "\n"))
-	if effects := f.Pooled.Summary(); effects != "" {
-		summary += effects + "\n" + withoutEffects
-	}
-	return summary
+	return fmt.Sprintf("%s\n%s\n%s%s", f.Estimates(), f.Ranking(), strings.Join(append(f.Cautions(), f.Verdict()), "\n"), f.Pooled.Summary())
 }
 
 // Comparison returns the section that sets the reported model against its rivals.

@@ -117,16 +117,13 @@ func (f Fits) JSON() map[string]any {
 	return keys
 }
 
-const withoutEffects = "Each subject's own estimates, the scores of the models and the checks are of fits without these effects."
-
 // Effects returns the section on the effects, if any were asked for.
 func (f Fits) Effects() []report.Section {
-	sections := f.Pooled.Sections("For effects, each subject was fitted again with the parameters linear in their terms, and with numbers at the " +
-		"means of up to six bins. The likelihood was then approximated as normal about its optimum, with the other parameters integrated out under weak priors.")
-	for i := range sections {
-		sections[i].Add(report.Text(withoutEffects))
+	method := "The parameters were linear in their terms, with numbers at the means of up to six bins, and each rival's counterparts had the same terms."
+	if len(f.Cohort) > 1 {
+		method += " Each subject's likelihood was approximated as normal about its optimum, with the other parameters integrated out under weak priors."
 	}
-	return sections
+	return f.Pooled.Sections(method)
 }
 
 // Estimates returns a short table for a reader: one subject's estimates, or a typical subject's of several. It gives no number

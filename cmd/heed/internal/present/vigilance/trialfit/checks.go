@@ -41,7 +41,7 @@ func (f *Fit) checkSection() report.Section {
 				Cell("predicted", p.Predicted)
 		}
 	}
-	conditions := f.Cohort.Conditions()
+	conditions := likelihood.Levels(f.Fitted)
 	plot, caption := f.numbersByCondition(conditions), "The data (filled) beside the model's mean and 95% band (hollow)."
 	if len(f.Fitted) > 1 {
 		plot, caption = f.numbersBySubject(conditions), "Each subject's data against its own model's mean and 95% band."
@@ -151,7 +151,7 @@ func (f *Fit) hiddenStates() figure.Figure {
 	}
 
 	attention := figure.Panel{Title: "Attention", Legend: "Condition", X: figure.Axis{Label: "Time in the trial (s)", Zero: true}, Y: figure.Axis{Label: "Chance of attending", Zero: true}}
-	for c, condition := range f.Cohort.Conditions() {
+	for c, condition := range likelihood.Levels(f.Fitted) {
 		curve := figure.Data{Y: f.Fitted[0].MeanAttention(condition)}
 		for i := range curve.Y {
 			curve.X = append(curve.X, float64(i+1)*model.Step())

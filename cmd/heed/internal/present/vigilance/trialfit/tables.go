@@ -55,13 +55,14 @@ func (f *Fit) trialTable() *table.Table {
 		var file string
 		var own, names []string
 		for s, subject := range f.Cohort.Subjects {
-			for i, t := range subject.Trials {
+			for i, e := range f.Fitted[s].Explanations {
+				number := f.Fitted[s].Number(i)
+				t := subject.Trials[number]
 				if t.File != file {
 					file, own = t.File, columnKeys(t.Columns())
 				}
-				e := f.Fitted[s].Explanations[i]
 				w.Text("subject", subject.Name)
-				w.Int("trial", i+1)
+				w.Int("trial", number+1)
 				writeTrial(w, t)
 				f.writeExplanation(w, e)
 				if names == nil {
@@ -135,7 +136,7 @@ func (f *Fit) attentionTable() *table.Table {
 			for i, e := range fitted.Explanations {
 				for step := 1; step <= e.Steps(); step++ {
 					w.Text("subject", fitted.Subject)
-					w.Int("trial", i+1)
+					w.Int("trial", fitted.Number(i)+1)
 					w.Int("step", step)
 					w.Float32("time", float32(float64(step)*fitted.Model.Step()))
 					w.Float32("attention", float32(e.Attention(step)))
