@@ -14,12 +14,13 @@ import (
 type reproduceCmd struct {
 	Model string `arg:"" optional:"" enum:"both,search,vigilance" default:"both" help:"Whose paper: search, vigilance or both."`
 
-	networkFlags `group:"Search:"`
-	solverFlags  `group:"Vigilance:"`
+	networkFlags    `group:"Search:"`
+	similarityFlags `group:"Search:"`
+	solverFlags     `group:"Vigilance:"`
 }
 
 func (*reproduceCmd) Help() string {
-	return examples("heed reproduce", "heed reproduce vigilance --out tour")
+	return examples("heed reproduce", "heed reproduce search --similarity mean-map --ssim-range 255", "heed reproduce vigilance --out tour")
 }
 
 // A paper is one whose figures heed can reproduce.
@@ -36,7 +37,11 @@ func (c *reproduceCmd) papers() []paper {
 }
 
 func (c *reproduceCmd) reproduceSearch(ctx context.Context, out *Output) (reproduce.Reproduction, error) {
-	model, err := c.paperModel(ctx, out)
+	source, err := c.open(ctx, out, &priorityFlags{similarityFlags: c.similarityFlags}, true)
+	if err != nil {
+		return reproduce.Reproduction{}, err
+	}
+	model, err := source.model(ctx, out, source.set.Test)
 	if err != nil {
 		return reproduce.Reproduction{}, err
 	}

@@ -29,27 +29,23 @@ type networkFlags struct {
 	Network string `placeholder:"NET" help:"A network: resnet18 or resnet50 (downloaded once), a folder that holds one of timm's ResNets, or an .onnx or .safetensors file (default: train one on the images, once, and keep it in the cache)."`
 }
 
+// similarityFlags settle what Griffith et al. leave open about SSIM.
+type similarityFlags struct {
+	Similarity string  `default:"ssim" enum:"ssim,whole,mean-map,cosine" help:"How an item is compared with a template: ssim (map by map), whole (one SSIM for the layer), mean-map (SSIM of the averaged maps) or cosine."`
+	SSIMRange  float64 `name:"ssim-range" placeholder:"L" help:"Range of values in SSIM's constants (default: the layer's largest over the templates)."`
+}
+
 // priorityFlags say how priority is read from the network.
 type priorityFlags struct {
-	Layer      *int    `placeholder:"N" help:"Convolution whose maps give priority; 0 is the pixels (default: the last)."`
-	Similarity string  `default:"ssim" enum:"ssim,whole,mean-map,cosine" help:"How an item is compared with a template: ssim (map by map), whole (one SSIM for the layer), mean-map (SSIM of the averaged maps) or cosine."`
-	Blur       float64 `placeholder:"PIXELS" help:"SD of a Gaussian that blurs items for priority, as peripheral vision would."`
-	SSIMRange  float64 `name:"ssim-range" placeholder:"L" help:"Range of values in SSIM's constants (default: the layer's largest over the templates)."`
+	Layer *int `placeholder:"N" help:"Convolution whose maps give priority; 0 is the pixels (default: the last)."`
+	similarityFlags
+	Blur float64 `placeholder:"PIXELS" help:"SD of a Gaussian that blurs items for priority, as peripheral vision would."`
 }
 
 // scorerFlags are all that a command needs to turn images into scores.
 type scorerFlags struct {
 	networkFlags
 	priorityFlags
-}
-
-// paperModel returns the model that scores the test images with the paper's priority options.
-func (f *networkFlags) paperModel(ctx context.Context, out *Output) (network.Model, error) {
-	source, err := f.open(ctx, out, new(priorityFlags), true)
-	if err != nil {
-		return network.Model{}, err
-	}
-	return source.model(ctx, out, source.set.Test)
 }
 
 // A modelSource is what the flags name, opened and checked but with nothing slow yet done. A command can test its other

@@ -35,7 +35,7 @@ type Section struct {
 // Add appends blocks to the section.
 func (s *Section) Add(blocks ...Block) { s.Blocks = append(s.Blocks, blocks...) }
 
-// A Block is a piece of a section: [Text], [Note], [List], [Figure], [Table], [Data], [Files] or [Verdict].
+// A Block is a piece of a section: [Text], [Note], [List], [Figure], [Table], [Data], [Files], [Verdict] or [Verdicts].
 type Block interface {
 	// template names the block's template in page.html.
 	template() string
@@ -79,36 +79,49 @@ type Data struct {
 	Caption string
 }
 
-// A Verdict says whether a claim holds.
+// A Verdict says how firm a claim is.
 type Verdict struct {
-	ID, Claim, Measured, Note string
-	Holds                     *bool // nil if it cannot be decided
-	Figure                    *Link // to the one that decides it, if that is elsewhere
+	ID, Claim      string
+	Standing       Standing
+	Where          string // the readings under which it holds
+	Measured, Note string
+	Figure         Link // to the one that shows it
+}
+
+// Verdicts are shown as one table, without their measurements.
+type Verdicts []Verdict
+
+// A Standing says under how many readings of a paper a claim holds.
+type Standing string
+
+// A claim is undecided if no reading can test it.
+const (
+	All       Standing = "all"
+	Some      Standing = "some"
+	None      Standing = "none"
+	Undecided Standing = "undecided"
+)
+
+// Words returns the standing as it is said of a claim.
+func (s Standing) Words() string {
+	if s == Undecided {
+		return string(s)
+	}
+	return "holds under " + string(s)
 }
 
 // A Link leads to the [Figure] of some name.
 type Link struct{ Name, Label string }
 
-// Word returns "holds", "fails" or "undecided".
-func (v Verdict) Word() string {
-	switch {
-	case v.Holds == nil:
-		return "undecided"
-	case *v.Holds:
-		return "holds"
-	default:
-		return "fails"
-	}
-}
-
-func (Text) template() string    { return "text" }
-func (Note) template() string    { return "note" }
-func (List) template() string    { return "list" }
-func (Figure) template() string  { return "figure" }
-func (Table) template() string   { return "table" }
-func (Files) template() string   { return "files" }
-func (Data) template() string    { return "data" }
-func (Verdict) template() string { return "verdict" }
+func (Text) template() string     { return "text" }
+func (Note) template() string     { return "note" }
+func (List) template() string     { return "list" }
+func (Figure) template() string   { return "figure" }
+func (Table) template() string    { return "table" }
+func (Files) template() string    { return "files" }
+func (Data) template() string     { return "data" }
+func (Verdict) template() string  { return "verdict" }
+func (Verdicts) template() string { return "verdicts" }
 
 // A Citation is an entry of a reference list.
 type Citation struct {

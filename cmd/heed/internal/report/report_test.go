@@ -22,10 +22,11 @@ import (
 func about(name, text string) Report {
 	numbers := table.New(name)
 	numbers.Row().Cell(text, text)
+	verdict := Verdict{text, text, Some, text, text, text, Link{name, text}}
 	section := Section{Title: text, Methods: "One method.", Citations: []Citation{Griffith}, Blocks: []Block{
 		Text(text), Note(text), List{text}, Table{numbers, text}, Data{numbers, text},
 		Figure{Name: name, Caption: text, Plot: figure.New(figure.Panel{Title: text}), Tables: []*table.Table{numbers}},
-		Verdict{text, text, text, text, new(false), &Link{name, text}},
+		verdict, Verdicts{verdict},
 	}}
 	return New(text, text, section, Section{Methods: section.Methods, Citations: section.Citations})
 }

@@ -1,8 +1,8 @@
-// Package reproduce joins the reproductions of the two papers, which its subpackages make, into one guided tour.
+// Package reproduce gives the claims of a paper their standings, and joins the reproductions of the two papers, which its
+// subpackages make, into one report.
 package reproduce
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,116 +11,139 @@ import (
 	"github.com/heed-models/heed/internal/table"
 )
 
-// A Claim is a statement of a paper, tested against this run's numbers.
-type Claim struct {
-	ID       string `json:"id"`
-	Panel    string `json:"panel"`    // of the paper's figures, such as "3a"
-	Claim    string `json:"claim"`    // in a sentence
-	Measured string `json:"measured"` // the numbers that decide it
-	Holds    *bool  `json:"holds"`    // nil if it cannot be decided; new(condition) gives the others
-	Note     string `json:"note"`     // why it fails, or a choice of ours that the verdict depends on
-
-	figure string // the name of the one that decides it
-}
-
-// Verdict returns the block that shows the claim in a report.
-func (c Claim) Verdict() report.Verdict {
-	return report.Verdict{ID: c.ID, Claim: c.Claim, Measured: c.Measured, Note: c.Note, Holds: c.Holds}
-}
-
 // A Reproduction holds the redrawn figures of one paper, and the tests of its claims.
 type Reproduction struct {
 	Paper    string           // such as "Griffith et al. (2023)"
 	Caveat   string           // if the run is a demonstration and not a test of the paper, a sentence that says so
+	Choices  report.List      // what the paper leaves open, and the options that the readings take
 	Sections []report.Section // the first is a Part
 	Claims   []Claim
 }
 
-// Add appends a section that ends with the verdicts on its claims, which its first figure decides.
-func (t *Reproduction) Add(section report.Section, claims ...Claim) {
-	var first string
-	for _, block := range section.Blocks {
-		if f, ok := block.(report.Figure); ok {
-			first = cmp.Or(first, f.Name)
+// Add appends a section with the claims that its first figure shows. That figure's caption ends with their verdicts. The
+// section's own prose should only say what was measured, or choose its words by [Hold], so that it cannot contradict them.
+func (r *Reproduction) Add(section report.Section, claims ...Claim) {
+	at := slices.IndexFunc(section.Blocks, func(b report.Block) bool {
+		_, is := b.(report.Figure)
+		return is
+	})
+	if len(claims) > 0 {
+		shown := section.Blocks[at].(report.Figure)
+		shown.Caption += " " + verdictSentence(claims)
+		section.Blocks[at] = shown
+		for _, c := range claims {
+			c.figure = shown.Name
+			section.Add(c.block())
+			r.Claims = append(r.Claims, c)
 		}
 	}
-	for _, c := range claims {
-		c.figure = first
-		section.Add(c.Verdict())
-		t.Claims = append(t.Claims, c)
-	}
-	t.Sections = append(t.Sections, section)
+	r.Sections = append(r.Sections, section)
 }
 
-// Claims returns the claims of all tours.
+// Hold reports whether the claims with these ids all hold as drawn.
+func Hold(claims []Claim, ids ...string) bool {
+	return !slices.ContainsFunc(ids, func(id string) bool {
+		return claims[slices.IndexFunc(claims, func(c Claim) bool { return c.ID == id })].Verdict() != Holds
+	})
+}
+
+// verdictSentence is such as "As drawn here, V4i and V4j hold; V4k fails."
+func verdictSentence(claims []Claim) string {
+	verbs := map[Verdict][2]string{Holds: {"holds", "hold"}, Fails: {"fails", "fail"}, Undecided: {"is undecided", "are undecided"}}
+	var clauses []string
+	for _, v := range []Verdict{Holds, Fails, Undecided} {
+		var ids []string
+		for _, c := range claims {
+			if c.Verdict() == v {
+				ids = append(ids, c.ID)
+			}
+		}
+		if len(ids) > 0 {
+			clauses = append(clauses, report.And(ids)+" "+Either(len(ids) == 1, verbs[v][0], verbs[v][1]))
+		}
+	}
+	return "As drawn here, " + strings.Join(clauses, "; ") + "."
+}
+
+func (c Claim) block() report.Verdict {
+	return report.Verdict{
+		ID: c.ID, Claim: c.Claim, Standing: c.Standing, Where: c.Where, Note: c.Note,
+		Measured: fmt.Sprintf("As drawn, it %s%s: %s.", Either(c.Holds == nil, "is ", ""), c.Verdict(), c.Measured),
+		Figure:   report.Link{Name: c.figure, Label: "Fig. " + c.Panel},
+	}
+}
+
+// Claims returns the claims of all the reproductions.
 func Claims(reproductions []Reproduction) []Claim {
 	claims := []Claim{}
-	for _, t := range reproductions {
-		claims = append(claims, t.Claims...)
+	for _, r := range reproductions {
+		claims = append(claims, r.Claims...)
 	}
 	return claims
 }
 
-func tally(reproductions []Reproduction) *table.Table {
-	counts := table.New("")
-	for _, t := range reproductions {
-		n := map[string]int{}
-		for _, c := range t.Claims {
-			n[c.Verdict().Word()]++
-		}
-		counts.Row().Cell("paper", t.Paper).Cell("claims", len(t.Claims)).Cell("hold", n["holds"]).Cell("fail", n["fails"]).
-			Cell("undecided", n["undecided"])
-	}
-	return counts
+// weakestFirst is the order in which claims are listed.
+var weakestFirst = []report.Standing{report.None, report.Some, report.Undecided, report.All}
+
+func (r Reproduction) with(standing report.Standing) []Claim {
+	return slices.DeleteFunc(slices.Clone(r.Claims), func(c Claim) bool { return c.Standing != standing })
 }
 
-// Summary lists every verdict, and then their counts, for a terminal.
+func (r Reproduction) byStanding() (claims []Claim) {
+	for _, standing := range weakestFirst {
+		claims = append(claims, r.with(standing)...)
+	}
+	return claims
+}
+
+// tally counts the standings in a sentence.
+func (r Reproduction) tally() string {
+	undecided := len(r.with(report.Undecided))
+	return fmt.Sprintf("Of %d claims of %s, %d hold under all readings, %d under some and %d under none%s.", len(r.Claims), r.Paper,
+		len(r.with(report.All)), len(r.with(report.Some)), len(r.with(report.None)), Either(undecided > 0, fmt.Sprintf(", with %d undecided", undecided), ""))
+}
+
+// Summary lists every standing, for a terminal.
 func Summary(reproductions []Reproduction) string {
-	var text strings.Builder
-	for _, t := range reproductions {
-		fmt.Fprintln(&text, strings.TrimSpace(t.Paper+"\n"+t.Caveat))
-		for _, c := range t.Claims {
-			fmt.Fprintf(&text, "  %-5s %-9s  %s\n", c.ID, c.Verdict().Word(), c.Claim)
+	var papers []string
+	for _, r := range reproductions {
+		var text strings.Builder
+		fmt.Fprintln(&text, strings.TrimSpace(r.tally()+"\n"+r.Caveat))
+		for _, c := range r.byStanding() {
+			fmt.Fprintf(&text, "  %-5s %-9s  %s\n", c.ID, c.Standing, c.Claim)
+			if 0 < c.Held && c.Held < len(c.Outcomes) {
+				fmt.Fprintf(&text, "%19s%s\n", "", c.Where)
+			}
 		}
-		fmt.Fprintln(&text)
+		papers = append(papers, text.String())
 	}
-	return text.String() + tally(reproductions).String()
+	return strings.Join(papers, "\n")
 }
 
-// failuresFirst lists the claims, each with a link to its figure. Those that do not hold say what was measured.
-func failuresFirst(claims []Claim) (blocks []report.Block) {
-	rank := func(c Claim) int { return slices.Index([]string{"fails", "undecided", "holds"}, c.Verdict().Word()) }
-	slices.SortStableFunc(claims, func(a, b Claim) int { return rank(a) - rank(b) })
-	for _, c := range claims {
-		v := report.Verdict{ID: c.ID, Claim: c.Claim, Holds: c.Holds, Figure: &report.Link{Name: c.figure, Label: "Fig. " + c.Panel}}
-		if v.Word() != "holds" {
-			v.Measured = c.Measured
-		}
-		blocks = append(blocks, v)
-	}
-	return blocks
-}
-
-// Report returns the tours under an overview of their verdicts.
+// Report returns the reproductions under one table of the standings of their claims.
 func Report(reproductions []Reproduction) report.Report {
-	overview := report.Section{Title: "The verdicts", Part: true}
-	overview.Add(report.Table{Table: tally(reproductions), Caption: "S marks a claim about search, and V one about vigilance. Each links to the figure that decides it, under which are its numbers."})
-	for _, t := range reproductions {
-		if t.Caveat != "" {
-			overview.Add(report.Note(t.Caveat))
+	overview, open := report.Section{Title: "How firm each claim is", Part: true}, report.Section{Title: "What the papers leave open"}
+	var verdicts report.Verdicts
+	var outcomes []Outcome
+	lead := "A paper cannot state everything, so each claim is tested under several readings: ways to settle what its paper leaves open."
+	for _, r := range reproductions {
+		lead += " " + r.tally()
+		if r.Caveat != "" {
+			overview.Add(report.Note(r.Caveat))
 		}
+		for _, c := range r.byStanding() {
+			verdicts, outcomes = append(verdicts, c.block()), append(outcomes, c.Outcomes...)
+		}
+		open.Add(report.Text(r.Paper+":"), r.Choices)
 	}
-	overview.Add(
-		report.Text("A paper cannot state everything, and heed had to fill the gaps. A claim that fails here fails for this " +
-			"reading of the paper, which may differ from what its authors ran. Where a verdict rests on one of heed's " +
-			"choices, the note under its figure names that choice."),
-	)
-	overview.Add(failuresFirst(Claims(reproductions))...)
-	overview.Add(report.Data{Table: table.Of("claims", Claims(reproductions)), Caption: "All claims, with what was measured:"})
-	r := report.New("Attention as an economic choice",
-		"The published figures, computed afresh, with each claim tested against the numbers of this run.", overview)
-	for _, t := range reproductions {
-		r.Sections = append(r.Sections, t.Sections...)
+	overview.Add(verdicts,
+		report.Text("S marks a claim about search, and V one about vigilance. A claim that holds under some readings may well hold for "+
+			"what the authors ran, and so may one that holds under none of these. Each reading is one sample, so a close call can turn with `--seed`."),
+		report.Data{Table: table.Of("claims", Claims(reproductions)), Caption: "All claims, with what was measured in the figures:"},
+		report.Data{Table: table.Of("readings", outcomes), Caption: "The verdict and its numbers under every reading:"})
+	whole := report.New("Attention as an economic choice", lead, overview, open)
+	for _, r := range reproductions {
+		whole.Sections = append(whole.Sections, r.Sections...)
 	}
-	return r
+	return whole
 }

@@ -72,5 +72,16 @@ func Falling(values []float64) bool {
 	return Monotone(values, func(a, b float64) bool { return a > b })
 }
 
+// StepsDown is [Falling] for values that lie on a grid, such as bins or whole steps, where a tie is no evidence against a
+// fall: none is above the one before, and the last is below the first.
+func StepsDown(values []float64) bool {
+	return Monotone(values, func(a, b float64) bool { return a >= b }) && values[0] > values[len(values)-1]
+}
+
+// StepsUp is [StepsDown] the other way.
+func StepsUp(values []float64) bool {
+	return Monotone(values, func(a, b float64) bool { return a <= b }) && values[0] < values[len(values)-1]
+}
+
 // Rising reports whether each value is above the one before.
 func Rising(values []float64) bool { return Monotone(values, func(a, b float64) bool { return a < b }) }

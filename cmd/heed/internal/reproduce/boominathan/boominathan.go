@@ -31,20 +31,21 @@ type Settings struct {
 
 // Reproduce runs the paper's experiments.
 func Reproduce(ctx context.Context, settings Settings) (reproduce.Reproduction, error) {
-	s, err := newStudy(ctx, settings, slices.Concat(rewards, signals, richSignals, restsAt200, rests, informedRewards,
-		freeErrors, wideRewards, trialRewards, flatRewards))
+	drawn := slices.Concat(wideRewards, trialTiming.all(), flatTiming.all(), signals, richSignals, restsAt200, rests, informedRewards, closeUnfined, wideUnfined)
+	s, err := newStudy(ctx, settings, drawn, slices.Concat(slices.Concat(signalReadings, restReadings, informedReadings, unfinedReadings)...))
 	if err != nil {
 		return reproduce.Reproduction{}, err
 	}
-	reproduction := reproduce.Reproduction{Paper: "Boominathan et al. (2025)"}
+	reproduction := reproduce.Reproduction{Paper: "Boominathan et al. (2025)", Choices: openChoices()}
 	reproduction.Add(s.introduction())
-	reproduction.Add(s.figure3(), s.claim3())
-	reproduction.Add(s.figure4Rates(), s.claims4Rates()...)
+	reproduction.Add(s.figure3(), s.testAgent(standard, claims3)...)
+	reproduction.Add(s.figure4Rates(), s.test(rewardFactor, rewards, rewardRanges, claims4Rates)...)
 	reproduction.Add(s.figure4Policy(), s.claims4Policy()...)
-	reproduction.Add(s.figure4Rhythm(), s.claims4Rhythm()...)
+	rhythm := s.claims4Rhythm()
+	reproduction.Add(s.figure4Rhythm(rhythm), rhythm...)
 	reproduction.Add(s.figure5(), s.claims5()...)
 	reproduction.Add(s.figure6(), s.claims6()...)
-	reproduction.Add(s.figure7(), s.claims7()...)
+	reproduction.Add(s.figure7(), s.testAgent(steady, claims7)...)
 	reproduction.Add(s.timings())
 	reproduction.Add(s.solvers())
 	return reproduction, nil
@@ -78,14 +79,15 @@ func (s *study) introduction() report.Section {
 	}
 	return report.Section{
 		Title: "Sustained attention: Boominathan et al. (2025)", Part: true, Citations: []report.Citation{report.Boominathan},
-		Methods: fmt.Sprintf("%s %s Each of %d variants of the task was simulated for %d trials.", simulation.Methods(task), solver, len(s.runs), s.Trials),
+		Methods: fmt.Sprintf("%s %s Each of %d variants of the task was simulated for %d trials, or for half as many if no figure draws it.",
+			simulation.Methods(task), solver, len(s.runs), s.Trials),
 		Blocks: []report.Block{
 			report.Text("An agent listens to noise, waiting for a brief signal, and has one response. A hit pays, and pays more the sooner " +
 				"it comes; a response in noise is fined. At each step the agent can rest, and learn little or nothing, or pay for a look " +
 				"that tells it more. The paper's thesis is that a frugal agent looks in short, evenly spaced bouts, and more often the " +
 				"more is at stake."),
-			report.Note("The paper gives no costs, rewards or accuracies. heed's were chosen to lie where the paper's trends show, so a " +
-				"claim that holds here holds at these settings, and may not at others."),
+			report.Note("The paper gives no costs, rewards or accuracies. Those of the figures were chosen to lie where the paper's " +
+				"trends show, so a claim's standing across the readings says more than its verdict as drawn."),
 			report.Text("The figures vary the settings of one task. " + simulation.Describe(task)),
 			report.Text(agents),
 		},

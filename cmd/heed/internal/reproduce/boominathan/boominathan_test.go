@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 	"testing"
 
@@ -26,8 +27,8 @@ func quick(t *testing.T, trials int, learn bool) Settings {
 	return s
 }
 
-// verdicts reproduces the paper, writes its report, and returns the verdict on each claim.
-func verdicts(t *testing.T, s Settings) map[string]string {
+// claims reproduces the paper, writes its report, and returns each claim by its id.
+func claims(t *testing.T, s Settings) map[string]reproduce.Claim {
 	t.Helper()
 	reproduction, err := Reproduce(t.Context(), s)
 	if err != nil {
@@ -36,37 +37,62 @@ func verdicts(t *testing.T, s Settings) map[string]string {
 	if err := reproduce.Report([]reproduce.Reproduction{reproduction}).Write(t.Context(), t.TempDir(), report.Run{}); err != nil {
 		t.Fatal(err)
 	}
-	words := map[string]string{}
+	byID := map[string]reproduce.Claim{}
 	for _, c := range reproduction.Claims {
-		words[c.ID] = c.Verdict().Word()
-		if text := c.Measured + c.Note; strings.Contains(text, "NaN") || strings.Contains(text, "%!") {
-			t.Errorf("%s is garbled: %s", c.ID, text)
+		byID[c.ID] = c
+		for _, o := range c.Outcomes {
+			if text := o.Measured + o.Note; strings.Contains(text, "NaN") || strings.Contains(text, "%!") || o.Measured == "" {
+				t.Errorf("%s is garbled with %s: %s", c.ID, o.Reading, text)
+			}
 		}
 	}
-	if v5a := reproduction.Claims[12]; s.Learn != strings.Contains(v5a.Note, "no rhythm to flatten") {
-		t.Errorf("%s has the note %q", v5a.ID, v5a.Note)
+	if len(byID) != 20 {
+		t.Errorf("%d claims, want 20", len(byID))
 	}
-	if len(words) != 20 {
-		t.Errorf("%d claims, want 20", len(words))
+	rhythm := reproduction.Sections[slices.IndexFunc(reproduction.Sections, func(s report.Section) bool { return strings.HasPrefix(s.Title, "Fig. 4G") })]
+	for id, words := range map[string]string{"V4j": "reward quickens", "V4k": "signal shortens"} {
+		if text := rhythm.Blocks[0].(report.Text); strings.Contains(string(text), words) != (byID[id].Verdict() == reproduce.Holds) {
+			t.Errorf("%s %s, under the text %q", id, byID[id].Verdict(), text)
+		}
 	}
-	return words
+	return byID
 }
 
-// The verdicts are those of an independent implementation. V5d and V7b turn on differences of a few percent, which need
-// more trials than a test has time for.
+// The verdicts are those of an independent implementation. V5d and V7b as drawn turn on differences of a few percent, which
+// need more trials than a test has time for.
 func TestThePlannersVerdicts(t *testing.T) {
-	for id, got := range verdicts(t, quick(t, 4000, false)) {
-		if want := reproduce.Either(id == "V4k", "fails", "holds"); got != want && id != "V5d" && id != "V7b" {
-			t.Errorf("%s: %s, want %s", id, got, want)
+	got := claims(t, quick(t, 4000, false))
+	for id, c := range got {
+		if want := reproduce.Either(id == "V4k", "fails", "holds"); string(c.Verdict()) != want && id != "V5d" && id != "V7b" {
+			t.Errorf("%s: %s, want %s", id, c.Verdict(), want)
+		}
+	}
+	for _, want := range []struct {
+		id, reading string
+		verdict     reproduce.Verdict
+	}{
+		{"V4a", "onset timing, rewards 160–1000", reproduce.Fails},
+		{"V4a", "trial timing, rewards 400–2200", reproduce.Holds},
+		{"V4b", "flat timing, rewards 20–200", reproduce.Fails},
+		{"V4e", "onset timing, reward 200", reproduce.Fails},
+		{"V4f", "onset timing, reward 160", reproduce.Holds},
+		{"V4k", "onset timing, reward 400, the mean gap", reproduce.Holds},
+		{"V6b", "onset timing, rewards 160–260", reproduce.Fails},
+		{"V7b", "trial timing, reward 1400", reproduce.Fails},
+	} {
+		c := got[want.id]
+		i := slices.IndexFunc(c.Outcomes, func(o reproduce.Outcome) bool { return o.Reading.String() == want.reading })
+		if i < 0 || c.Outcomes[i].Verdict() != want.verdict || c.Standing != report.Some {
+			t.Errorf("%s holds under %s (%s), but with %s it %s", c.ID, c.Standing, c.Where, want.reading, want.verdict)
 		}
 	}
 }
 
 // An untrained agent acts at random, whatever its belief.
 func TestUntrainedAgentsFailTheClaims(t *testing.T) {
-	got := verdicts(t, quick(t, 100, true))
-	for _, id := range []string{"V4e", "V4f", "V4g", "V4i", "V4j", "V6a"} {
-		if got[id] == "holds" {
+	got := claims(t, quick(t, 100, true))
+	for _, id := range []string{"V4e", "V4f", "V4g", "V4i", "V4j", "V5a", "V6a"} {
+		if got[id].Verdict() == reproduce.Holds {
 			t.Errorf("%s holds", id)
 		}
 	}
@@ -97,11 +123,11 @@ func TestNoCoinLeavesEqualGaps(t *testing.T) {
 
 func TestNothingIsDecidedByAnAgentThatGivesUpOrAMissingValue(t *testing.T) {
 	variants := standard.withRewards(100, 260)
-	s, err := newStudy(t.Context(), quick(t, 100, false), variants)
+	s, err := newStudy(t.Context(), quick(t, 100, false), variants, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
-	if c := s.sweep(rewardFactor, variants).trend(reproduce.Claim{}, hits, percents, reproduce.Rising); c.Holds != nil || !strings.Contains(c.Note, "gives up at a reward of 100") {
+	if c := s.sweep(rewardFactor, variants).trend(reproduce.Claim{}, hits, percents, rises); c.Holds != nil || !strings.Contains(c.Note, "gives up at a reward of 100") {
 		t.Errorf("got %+v", c)
 	}
 	if c := decide(reproduce.Claim{}, true, []float64{1, math.NaN()}, s.runs[standard]); c.Holds != nil {
@@ -118,6 +144,23 @@ func TestOnlyAReversalBeyondSamplingErrorBreaksATrend(t *testing.T) {
 	} {
 		if got := describeTrend(figure.Map(shares, func(x float64) estimate.Estimate { return estimate.Normal(x, 0.01) }), reproduce.Percent); got != want {
 			t.Errorf("%v: %s, want %s", shares, got, want)
+		}
+	}
+}
+
+func TestAReversalWithinSamplingErrorDecidesNoTrend(t *testing.T) {
+	for _, c := range []struct {
+		shares []float64
+		want   reproduce.Verdict
+	}{
+		{[]float64{0.1, 0.2, 0.21}, reproduce.Holds},
+		{[]float64{0.1, 0.21, 0.2}, reproduce.Undecided},
+		{[]float64{0.1, 0.3, 0.2}, reproduce.Fails},
+		{[]float64{0.2, 0.19, 0.21}, reproduce.Fails}, // level throughout
+	} {
+		w := sweep{rewardFactor, figure.Map(c.shares, func(x float64) *run { return &run{behaviour: analysis.Behaviour{HitRate: estimate.Normal(x, 0.01)}} })}
+		if got := w.trend(reproduce.Claim{}, hits, percents, rises).Verdict(); got != c.want {
+			t.Errorf("the rise of %v %s, want %s", c.shares, got, c.want)
 		}
 	}
 }

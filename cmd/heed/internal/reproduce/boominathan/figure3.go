@@ -20,7 +20,7 @@ func (s *study) figure3() report.Section {
 	seen.X, chosen.X = signal.X, signal.X
 	afterRest, afterLook := r.ByBelief.Change()
 	return report.Section{Title: "Fig. 3: one trial", Blocks: []report.Block{
-		report.Text(reproduce.Show("The agent never sees the signal, only its own belief about it. At rest that belief creeps upwards, since a "+
+		report.Text(reproduce.Show("The agent never sees the signal, only its own belief about it. At rest that belief changes only because a "+
 			"signal grows likelier with time: it moves by %s per step on average. A look moves it by %s, down if it suggests noise and "+
 			"up if it suggests the signal. In the trial below the agent looks %s times.", afterRest.Mean, afterLook.Mean, trial.Looks())),
 		report.Figure{
@@ -83,14 +83,11 @@ func choicePanel(r *run, t vigilance.Trial) figure.Panel {
 	}}
 }
 
-func (s *study) claim3() reproduce.Claim {
+func claims3(r *run) []reproduce.Claim {
 	const factor = 3
-	r, informed := s.runs[standard], s.runs[informedRest]
 	rest, look := r.ByBelief.Change()
-	informedDrift, informedJump := informed.ByBelief.Change()
-	return decide(reproduce.Claim{
+	return []reproduce.Claim{decide(reproduce.Claim{
 		ID: "V3", Panel: "3", Claim: "The signal belief drifts during rest, and jumps after a look.",
 		Measured: reproduce.Show("it moves by %s after a look and by %s after rest, on average; the test asks for a ratio above %s", look.Mean, rest.Mean, factor),
-		Note:     reproduce.Show("If rest has an accuracy of %s, the changes are %s and %s.", informed.pLow, informedJump.Mean, informedDrift.Mean),
-	}, look.Mean > factor*rest.Mean, []float64{look.Mean, rest.Mean}, r)
+	}, look.Mean > factor*rest.Mean, []float64{look.Mean, rest.Mean}, r)}
 }

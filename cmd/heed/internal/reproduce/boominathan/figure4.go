@@ -6,6 +6,8 @@ import (
 	"slices"
 	"time"
 
+	"gonum.org/v1/gonum/stat"
+
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/simulation"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
@@ -16,12 +18,8 @@ import (
 )
 
 var (
-	rewardGrid    = []float64{160, 180, 200, 220, 260}
-	signalLengths = []time.Duration{1200 * time.Millisecond, 1800 * time.Millisecond, 3 * time.Second}
-
-	rewards     = standard.withRewards(rewardGrid...)
-	signals     = figure.Map(signalLengths, standard.withSignal)
-	richSignals = figure.Map(signalLengths, standard.withReward(400).withSignal)
+	signalReadings       = varying(variant.withSignal, []time.Duration{1200 * time.Millisecond, 1800 * time.Millisecond, 3 * time.Second}, 200, 260, 400)
+	signals, richSignals = signalReadings[1], signalReadings[2]
 )
 
 func (s *study) figure4Rates() report.Section {
@@ -41,22 +39,16 @@ func (s *study) figure4Rates() report.Section {
 	}}
 }
 
-func (s *study) claims4Rates() []reproduce.Claim {
-	w, wide := s.sweep(rewardFactor, rewards), s.sweep(rewardFactor, wideRewards)
-	beyond, wideHits := "", wide.means(hits)
-	if peak := slices.Index(wideHits, slices.Max(wideHits)); peak < len(wideHits)-1 {
-		beyond = reproduce.Show("The rise does not last beyond heed's range of rewards: hits peak at %s with a reward of %s, and are down to %s by %s.",
-			reproduce.Percent(wideHits[peak]), wide.runs[peak].reward, reproduce.Percent(wideHits[len(wideHits)-1]), wide.runs[len(wideHits)-1].reward)
-	}
+func claims4Rates(w sweep) []reproduce.Claim {
 	return []reproduce.Claim{
-		w.trend(reproduce.Claim{ID: "V4a", Panel: "4A", Claim: "A larger reward brings more hits.", Note: beyond},
-			hits, inPercents("hits in %s of trials"), reproduce.Rising),
+		w.trend(reproduce.Claim{ID: "V4a", Panel: "4A", Claim: "A larger reward brings more hits."},
+			hits, inPercents("hits in %s of trials"), rises),
 		w.trend(reproduce.Claim{ID: "V4b", Panel: "4A", Claim: "A larger reward brings more false alarms."},
-			falseAlarms, inPercents("false alarms in %s of trials"), reproduce.Rising),
+			falseAlarms, inPercents("false alarms in %s of trials"), rises),
 		w.trend(reproduce.Claim{ID: "V4c", Panel: "4B", Claim: "A larger reward shortens the reaction time."},
-			reaction, inNumbers("%s s"), reproduce.Falling),
+			reaction, inNumbers("%s s"), falls),
 		w.trend(reproduce.Claim{ID: "V4d", Panel: "4C", Claim: "A larger reward brings more attention."},
-			looks, inNumbers("%s looks per trial"), reproduce.Rising),
+			looks, inNumbers("%s looks per trial"), rises),
 	}
 }
 
@@ -75,8 +67,8 @@ func (s *study) figure4Policy() report.Section {
 	both := simulation.PolicyPanel(r.Run)
 	both.Letter = "D"
 	return report.Section{Title: "Fig. 4D–F: the policy", Blocks: []report.Block{
-		report.Text(reproduce.Show("A look is cheap and a false alarm is dear, so the two have different thresholds. For a reward of %s the agent "+
-			"starts to look once its signal belief reaches %s, and mostly responds once it reaches %s. For %s it waits until %s and %s.",
+		report.Text(reproduce.Show("A look is cheap and a false alarm is dear. For a reward of %s the agent "+
+			"starts to look once its signal belief reaches %s, and mostly responds once it reaches %s. For a reward of %s those beliefs are %s and %s.",
 			r.reward, firstAttending(r).Mean, firstResponding(r).Mean, w.runs[0].reward, firstAttending(w.runs[0]).Mean, firstResponding(w.runs[0]).Mean)),
 		report.Figure{
 			Name: "boominathan-4def",
@@ -90,66 +82,60 @@ func (s *study) figure4Policy() report.Section {
 	}}
 }
 
-// The signal beliefs below which a steep policy never responds, and from which it always does; and a bin between them.
-const neverBelow, alwaysFrom, tornBin = 0.7, 0.85, 0.75
-
 // beliefBin is the width of a bin of [analysis.ByBelief].
 const beliefBin = 0.05
 
-// respondingExtremes returns the highest probability of a response in a bin below neverBelow, and the lowest from alwaysFrom on.
-func respondingExtremes(r *run) (below, from float64) {
-	from = math.NaN()
-	for _, p := range respondCurve(r) {
-		if p.X < neverBelow {
-			below = max(below, p.Y.Mean)
-		} else if p.X >= alwaysFrom && !(from < p.Y.Mean) {
-			from = p.Y.Mean
-		}
-	}
-	return below, from
-}
-
-func respondsSteeply(r *run) bool {
-	below, from := respondingExtremes(r)
-	return below == 0 && from == 1
-}
-
-func attendsGradually(r *run) bool { return slices.IsSorted(attendCurve(r).Means()) }
-
-// exceptions names the rewards, if any, at which a test fails.
-func (w sweep) exceptions(test func(*run) bool) string {
-	w.runs = slices.DeleteFunc(slices.Clone(w.runs), test)
-	return reproduce.Either(len(w.runs) == 0, "The test passes at every reward.", "The test fails at "+w.worded()+".")
-}
-
 func (s *study) claims4Policy() []reproduce.Claim {
-	w, r := s.sweep(rewardFactor, rewards), s.runs[standard]
-	first := firstAttending(r).Mean
+	return append(s.testAgent(standard, func(r *run) []reproduce.Claim { return []reproduce.Claim{attendsGradually(r), s.respondsSteeply(r)} }),
+		s.test(rewardFactor, rewards, rewardRanges, claims4Thresholds)...)
+}
+
+func attendsGradually(r *run) reproduce.Claim {
+	first, gradual := firstAttending(r).Mean, slices.IsSorted(attendCurve(r).Means())
 	slope := slices.DeleteFunc(attendCurve(r), func(p estimate.Point) bool { return p.X < first })
-	if i := slices.IndexFunc(slope, func(p estimate.Point) bool { return p.Y.Mean == 1 }); i >= 0 && attendsGradually(r) {
+	if i := slices.IndexFunc(slope, func(p estimate.Point) bool { return p.Y.Mean == 1 }); i >= 0 && gradual {
 		slope = slope[:i+1]
 	}
-	below, from := respondingExtremes(r)
+	return decide(reproduce.Claim{
+		ID: "V4e", Panel: "4D", Claim: "Looking grows gradually with the signal belief.",
+		Measured: reproduce.Show("at a reward of %s, looks on %s of steps, bin by bin from a belief of %s; the share must never fall",
+			r.reward, percents(slope.Means()), first),
+		Note: "A bin pools beliefs that differ in the signal's age, which makes a slope even of a policy that leaves nothing to chance.",
+	}, gradual, nil, r)
+}
+
+// respondsSteeply asks that responses start at a higher belief than looks, and go from never to always within a few bins.
+func (s *study) respondsSteeply(r *run) reproduce.Claim {
+	const widest = 3 // bins
+	curve := respondCurve(r)
+	from, always := curve.First(func(p float64) bool { return p > 0 }).Mean, 0.0
+	for _, p := range curve {
+		if p.Y.Mean < 1 {
+			always = p.X + beliefBin
+		}
+	}
+	return decide(reproduce.Claim{
+		ID: "V4f", Panel: "4D", Claim: "Responding starts at a high signal belief, and steeply.",
+		Measured: reproduce.Show("at a reward of %s the agent looks from a belief of %s, never responds below %s, and always does from %s; the last two must be within %s",
+			r.reward, firstAttending(r).Mean, from, always, widest*beliefBin),
+		Note: s.samplingNote(),
+	}, from > firstAttending(r).Mean && math.Round((always-from)/beliefBin) <= widest, []float64{from}, r)
+}
+
+func claims4Thresholds(w sweep) []reproduce.Claim {
+	shared := slices.DeleteFunc(respondCurve(w.runs[0]), func(p estimate.Point) bool {
+		return slices.ContainsFunc(w.runs, func(r *run) bool { return !respondCurve(r).At(p.X).Exists() })
+	})
+	readiness := func(r *run) estimate.Estimate {
+		curve := respondCurve(r)
+		return estimate.Normal(stat.Mean(figure.Map(shared, func(p estimate.Point) float64 { return curve.At(p.X).Mean }), nil), math.NaN())
+	}
 	return []reproduce.Claim{
-		decide(reproduce.Claim{
-			ID: "V4e", Panel: "4D", Claim: "Looking grows gradually with the signal belief.",
-			Measured: reproduce.Show("at a reward of %s, looks on %s of steps, bin by bin from a belief of %s; the share must never fall",
-				r.reward, percents(slope.Means()), first),
-			Note: reproduce.Notes(w.exceptions(attendsGradually), "A bin pools beliefs that differ in the signal's age, which makes a slope "+
-				"even of a policy that leaves nothing to chance."),
-		}, attendsGradually(r), nil, r),
-		decide(reproduce.Claim{
-			ID: "V4f", Panel: "4D", Claim: "Responding starts at a high signal belief, and steeply.",
-			Measured: fmt.Sprintf("below a belief of %g the agent %s, and from %g on it %s", neverBelow,
-				reproduce.Either(below == 0, "never responds", "sometimes responds"), alwaysFrom, reproduce.Either(from == 1, "always does", "sometimes holds back")),
-			Note: reproduce.Notes(w.exceptions(respondsSteeply), s.samplingNote()),
-		}, respondsSteeply(r), []float64{from}, r),
-		w.trend(reproduce.Claim{ID: "V4g", Panel: "4E", Claim: "With a larger reward, looking starts at a lower belief."},
-			firstAttending, inNumbers("from beliefs of %s"), reproduce.Falling),
-		w.trend(reproduce.Claim{ID: "V4h", Panel: "4F", Claim: "At one belief, a larger reward makes a response likelier.",
+		w.steps(reproduce.Claim{ID: "V4g", Panel: "4E", Claim: "With a larger reward, looking starts at a lower belief."},
+			firstAttending, inNumbers("from beliefs of %s"), reproduce.StepsDown),
+		w.steps(reproduce.Claim{ID: "V4h", Panel: "4F", Claim: "At one belief, a larger reward makes a response likelier.",
 			Note: "The threshold itself, the belief from which most steps end in a response, is " + reproduce.List(w.means(firstResponding)) + "."},
-			func(r *run) estimate.Estimate { return respondCurve(r).At(tornBin) },
-			inPercents(fmt.Sprintf("responses on %%s of steps with a belief of %g to %g", tornBin, tornBin+beliefBin)), reproduce.Rising),
+			readiness, inPercents("over the bins of belief that every agent reaches, the mean chance of a response is %s"), reproduce.StepsUp),
 	}
 }
 
@@ -175,8 +161,8 @@ func (w sweep) rhythmPanels(letter string) ([]figure.Panel, *table.Table) {
 // gapPanel draws the mean gap between looks, with a line for each sweep of the signal's length.
 func gapPanel(sweeps ...sweep) figure.Panel {
 	panel := figure.Panel{
-		Letter: " ", Title: "Does a shorter signal quicken the rhythm?", Legend: rewardFactor.label, Span: 2,
-		X: figure.Axis{Label: "Length of the signal (s)"}, Y: figure.Axis{Label: "Mean gap between looks (steps)"},
+		Letter: " ", Title: "The gap between looks", Legend: rewardFactor.label, Span: 2,
+		X: figure.Axis{Label: "Length of the signal (s)"}, Y: figure.Axis{Label: "Mean gap (s)"},
 	}
 	for _, w := range sweeps {
 		panel.Add(figure.Points{Data: figure.Estimates(w.settings(), figure.Map(w.runs, meanGap)), Label: table.Format(w.runs[0].reward), Joined: true})
@@ -184,52 +170,78 @@ func gapPanel(sweeps ...sweep) figure.Panel {
 	return panel
 }
 
-func (s *study) figure4Rhythm() report.Section {
+func (s *study) figure4Rhythm(claims []reproduce.Claim) report.Section {
 	byReward, bySignal := s.sweep(rewardFactor, rewards), s.sweep(signalFactor, signals)
 	top, topTable := byReward.rhythmPanels("G")
 	bottom, bottomTable := bySignal.rhythmPanels("H")
 	rich := s.sweep(signalFactor, richSignals)
-	pace := func(w sweep, i int) string {
-		every := w.runs[i].behaviour.RhythmPeriod
-		return reproduce.Either(every.Exists(), reproduce.Show("every %s s", every.Mean), "with no clear period") + reproduce.Show(" for "+w.one, w.value(w.runs[i]))
-	}
 	return report.Section{Title: "Fig. 4G–H: the rhythm of attention", Blocks: []report.Block{
-		report.Textf("When rest tells nothing, the belief climbs from one value to another in a fixed time. A look that finds nothing "+
-			"knocks it down, and the climb starts again. So looks recur, though the agent has no oscillator: %s, and %s. At that "+
-			"reward they come %s.", pace(byReward, 0), pace(byReward, len(rewards)-1), pace(bySignal, 0)),
+		report.Text(reproduce.Notes(
+			"When rest tells nothing, the belief climbs from one value to another in a fixed time. A look that finds nothing knocks it down, "+
+				"and the climb starts again. That can make looks recur, though the agent has no oscillator.",
+			"Here a larger reward "+reproduce.Either(reproduce.Hold(claims, "V4j"), "quickens the rhythm", "is not shown to quicken a rhythm")+
+				", with "+byReward.at(periods(byReward.means(period)))+".",
+			"A shorter signal "+reproduce.Either(reproduce.Hold(claims, "V4k"), "shortens", "is not shown to shorten")+
+				reproduce.Show(" the gaps between looks: at a reward of %s they average ", standard.reward)+bySignal.at(reproduce.List(bySignal.means(meanGap))+" s")+".")),
 		report.Figure{
 			Name: "boominathan-4gh", Plot: figure.Figure{Panels: slices.Concat(top, bottom, []figure.Panel{gapPanel(bySignal, rich)}), Height: 150},
 			Caption: fmt.Sprintf("The autocorrelation of attention, and below it the first trials, for (G) different rewards and (H) different "+
 				"lengths of signal. There is a rhythm if a peak stands %g above the lowest point before it, and its period is the lag of the first prominent peak. "+
-				"The last panel, which the paper does not have, shows the measure that decides V4k.", vigilance.RhythmicRise) + bands,
+				"The last panel, which the paper does not have, shows the mean gap, by which V4k is judged here.", vigilance.RhythmicRise) + bands,
 			Tables: []*table.Table{topTable, bottomTable, behaviourTable("boominathan-4h", slices.Concat(bySignal.runs, rich.runs))},
 		},
 	}}
 }
 
+func periods(seconds []float64) string {
+	return reproduce.Either(slices.ContainsFunc(seconds, func(p float64) bool { return p > 0 }), "periods of "+reproduce.List(seconds)+" s", "no period")
+}
+
 func (s *study) claims4Rhythm() []reproduce.Claim {
-	w, bySignal, rich := s.sweep(rewardFactor, rewards), s.sweep(signalFactor, signals), s.sweep(signalFactor, richSignals)
-	firstLook := func(r *run) estimate.Estimate { return r.Summary.FirstLook() }
-	fixed := !slices.ContainsFunc(w.runs, func(r *run) bool { return firstLook(r).Low != firstLook(r).High })
-	periods, richGaps := w.means(period), rich.means(meanGap)
-	return []reproduce.Claim{
-		decide(reproduce.Claim{
-			ID: "V4i", Panel: "4G", Claim: "The first look comes at the same time in every trial.",
-			Measured: w.at(reproduce.Either(fixed, "always at steps ", "it varies, around steps ") + reproduce.List(w.means(firstLook))),
-			Note:     reproduce.Notes("This needs rest to tell nothing, as it does here.", s.samplingNote()),
-		}, fixed, nil, w.runs...),
-		decide(reproduce.Claim{
-			ID: "V4j", Panel: "4G", Claim: "Attention is rhythmic, and a larger reward quickens the rhythm.",
-			Measured: w.at(reproduce.Either(slices.ContainsFunc(periods, func(p float64) bool { return p > 0 }),
-				"periods of "+reproduce.List(periods)+" steps", "no period")),
-			Note: "The rhythm's strengths are " + reproduce.List(w.means(strength)) + ".",
-		}, reproduce.Falling(periods), nil, w.runs...),
-		bySignal.trend(reproduce.Claim{
-			ID: "V4k", Panel: "4H", Claim: "A shorter signal quickens the rhythm.",
-			Note: fmt.Sprintf("The test is that the mean gap between looks grows with the signal's length; the periods are %s steps. "+
-				"A short signal must be caught sooner, but is also harder to catch and so less worth a look, and the reward decides "+
-				"which counts for more: at a reward of %g the gaps are %s, and the test %s.", reproduce.List(bySignal.means(period)),
-				rich.runs[0].reward, reproduce.List(richGaps), reproduce.Either(reproduce.Rising(richGaps), "passes", "fails")),
-		}, meanGap, inNumbers("mean gaps of %s steps"), reproduce.Rising),
+	var paces []pace
+	for _, r := range signalReadings {
+		paces = append(paces, pace{r, false}, pace{r, true})
 	}
+	return slices.Concat(s.testAgent(standard, s.firstLookIsFixed), s.test(rewardFactor, rewards, rewardRanges, quickensWithReward),
+		reproduce.Across(pace{signals, false}, paces, s.quickensWithBrevity))
+}
+
+func (s *study) firstLookIsFixed(r *run) []reproduce.Claim {
+	first := r.Summary.FirstLook().Scale(r.Model.Seconds(1))
+	fixed := first.Low == first.High
+	return []reproduce.Claim{decide(reproduce.Claim{
+		ID: "V4i", Panel: "4G", Claim: "The first look comes at the same time in every trial.",
+		Measured: reproduce.Show("at a reward of %s it %s %s s", r.reward, reproduce.Either(fixed, "always comes at", "varies around"), first.Mean),
+		Note:     reproduce.Notes("This needs rest to tell nothing, as it does here.", s.samplingNote()),
+	}, fixed, nil, r)}
+}
+
+func quickensWithReward(w sweep) []reproduce.Claim {
+	return []reproduce.Claim{decide(reproduce.Claim{
+		ID: "V4j", Panel: "4G", Claim: "Attention is rhythmic, and a larger reward quickens the rhythm.",
+		Measured: w.at(periods(w.means(period))), Note: "The rhythm's strengths are " + reproduce.List(w.means(strength)) + ".",
+	}, reproduce.StepsDown(w.means(period)), nil, w.runs...)}
+}
+
+// A pace is a reading of Fig. 4H, of which the paper says both that waits shorten and that the autocorrelation's peaks close up.
+type pace struct {
+	reading
+	byPeriod bool
+}
+
+// Options implements [reproduce.Reading].
+func (p pace) Options() reproduce.Options {
+	return append(p.reading.Options(), reproduce.Either(p.byPeriod, "the period", "the mean gap"))
+}
+
+func (s *study) quickensWithBrevity(p pace) []reproduce.Claim {
+	w := s.sweep(signalFactor, p.reading)
+	c := reproduce.Claim{
+		ID: "V4k", Panel: "4H", Claim: "A shorter signal quickens the rhythm.",
+		Note: "A short signal must be caught sooner, but is also harder to catch and so less worth a look. The reward decides which counts for more.",
+	}
+	if p.byPeriod {
+		return []reproduce.Claim{w.steps(c, period, periods, reproduce.StepsUp)}
+	}
+	return []reproduce.Claim{w.trend(c, meanGap, inNumbers("mean gaps of %s s"), rises)}
 }

@@ -15,13 +15,15 @@ import (
 )
 
 var (
-	restAccuracies = []float64{0.5, 0.52, 0.55, 0.6, 0.65}
-	informedRest   = standard.withPLow(0.6)
+	restReadings      = varying(variant.withPLow, []float64{0.5, 0.52, 0.55, 0.6, 0.65}, 200, 260)
+	restsAt200, rests = restReadings[0], restReadings[1]
 
-	rests           = figure.Map(restAccuracies, standard.withPLow)
-	restsAt200      = figure.Map(restAccuracies, standard.withReward(200).withPLow)
-	informedRewards = informedRest.withRewards(180, 220, 260, 400)
+	informedRest     = standard.withPLow(0.6)
+	informedRewards  = informedRest.withRewards(180, 220, 260, 400)
+	informedReadings = []reading{informedRewards, figure.Map(trialTiming.some(), informed), figure.Map(flatTiming.some(), informed)}
 )
+
+func informed(v variant) variant { return v.withPLow(informedRest.pLow) }
 
 // valuesInSeconds returns a curve whose Y is in seconds, given one whose Y is in steps.
 func valuesInSeconds(m *vigilance.Model, c estimate.Curve) estimate.Curve {
@@ -81,8 +83,8 @@ func (s *study) figure5() report.Section {
 	last := len(rests) - 1
 	return report.Section{Title: "Fig. 5: when rest tells something", Blocks: []report.Block{
 		report.Text(reproduce.Show("If the agent hears a little while it rests, its belief no longer climbs at a set pace, and the wait for the "+
-			"next look becomes a matter of chance. An accuracy at rest of only %s takes the rhythm's strength from %s to %s. What is "+
-			"left is the rule behind the rhythm: look when the belief is high enough. By an accuracy of %s, the agent takes %s looks per trial in place of %s.",
+			"next look becomes a matter of chance. An accuracy at rest of %s takes the rhythm's strength from %s to %s. "+
+			"At an accuracy of %s, the agent takes %s looks per trial in place of %s.",
 			rhythms.runs[1].pLow, strength(rhythms.runs[0]).Mean, strength(rhythms.runs[1]).Mean,
 			byRest.runs[last].pLow, looks(byRest.runs[last]).Mean, looks(byRest.runs[0]).Mean)),
 		report.Figure{
@@ -105,33 +107,46 @@ func (s *study) figure5() report.Section {
 }
 
 func (s *study) claims5() []reproduce.Claim {
+	return slices.Concat(s.test(pLowFactor, restsAt200, restReadings, peaksFlatten),
+		s.test(rewardFactor, informedRewards, informedReadings, s.waitsShorten), s.test(pLowFactor, rests, restReadings, looksDwindle))
+}
+
+func peaksFlatten(w sweep) []reproduce.Claim {
+	strengths := w.means(strength)
+	c := reproduce.Claim{
+		ID: "V5a", Panel: "5A", Claim: "Informative rest flattens the peaks of the autocorrelation.",
+		Measured: fmt.Sprintf("strengths of %s; all but the first must be under %g", w.at(reproduce.List(strengths)), vigilance.RhythmicRise),
+	}
+	if strengths[0] < vigilance.RhythmicRise {
+		c.Note = "There is no rhythm to flatten, even where rest tells nothing."
+		return []reproduce.Claim{c}
+	}
+	c.Note = reproduce.Either(reproduce.Falling(strengths), "The strength falls at every step.", "The strength does not fall at every step.")
+	return []reproduce.Claim{decide(c, slices.Max(strengths[1:]) < vigilance.RhythmicRise, strengths, w.runs...)}
+}
+
+// waitsShorten follows the wait over belief for the second richest agent, and over reward at one low belief. A wait can reach 0, and stay.
+func (s *study) waitsShorten(w sweep) []reproduce.Claim {
 	const lowBin = 0.1
-	rhythms, byReward := s.sweep(pLowFactor, restsAt200), s.sweep(rewardFactor, informedRewards)
-	strengths, bins := rhythms.means(strength), []float64{0, 0.2, 0.4}
-	wait := s.runs[informedRest].ByBelief.Wait()
-	overBelief := figure.Map(bins, func(bin float64) float64 { return wait.At(bin).Mean })
-	overReward := byReward.means(func(r *run) estimate.Estimate { return r.ByBelief.Wait().At(lowBin) })
+	wait := func(r *run, bin float64) float64 { return r.ByBelief.Wait().At(bin).Mean * r.Model.Seconds(1) }
+	agent, bins := w.runs[len(w.runs)-2], []float64{0, 0.2, 0.4}
+	overBelief := figure.Map(bins, func(bin float64) float64 { return wait(agent, bin) })
+	overReward := figure.Map(w.runs, func(r *run) float64 { return wait(r, lowBin) })
 	noWait := func(r *run) estimate.Estimate {
 		return r.ByBelief.LeastWait().First(func(steps float64) bool { return steps == 0 })
 	}
-	fading := reproduce.Either(reproduce.Falling(strengths), "", "The peaks do not fade gradually: the strength is not lowest where rest is most accurate.")
-	if strengths[0] < vigilance.RhythmicRise {
-		fading = "This says little, since there is no rhythm to flatten even where rest tells nothing."
-	}
 	return []reproduce.Claim{
 		decide(reproduce.Claim{
-			ID: "V5a", Panel: "5A", Claim: "Informative rest flattens the peaks of the autocorrelation.",
-			Measured: fmt.Sprintf("strengths of %s; all but the first must be under %g", rhythms.at(reproduce.List(strengths)), vigilance.RhythmicRise),
-			Note:     fading,
-		}, slices.Max(strengths[1:]) < vigilance.RhythmicRise, strengths, rhythms.runs...),
-		decide(reproduce.Claim{
 			ID: "V5b", Panel: "5B", Claim: "The wait for a look shortens with belief and with reward.",
-			Measured: fmt.Sprintf("mean waits of %s steps from beliefs of %s; from a belief of %g they are %s", reproduce.List(overBelief), reproduce.List(bins),
-				lowBin, byReward.at(reproduce.List(overReward)+" steps")),
-		}, reproduce.Falling(overBelief) && reproduce.Falling(overReward), slices.Concat(overBelief, overReward), byReward.runs...),
-		byReward.trend(reproduce.Claim{ID: "V5c", Panel: "5C", Claim: "With a larger reward, the shortest wait reaches zero at a lower belief.",
-			Note: s.samplingNote()}, noWait, inNumbers("from beliefs of %s"), reproduce.Falling),
-		s.sweep(pLowFactor, rests).trend(reproduce.Claim{ID: "V5d", Panel: "5D", Claim: "The more that rest tells, the fewer the looks."},
-			looks, inNumbers("%s looks per trial"), reproduce.Falling),
+			Measured: fmt.Sprintf("at a reward of %g, mean waits of %s s from beliefs of %s; from a belief of %g they are %s", agent.reward,
+				reproduce.List(overBelief), reproduce.List(bins), lowBin, w.at(reproduce.List(overReward)+" s")),
+		}, reproduce.StepsDown(overBelief) && reproduce.StepsDown(overReward), slices.Concat(overBelief, overReward), w.runs...),
+		w.steps(reproduce.Claim{ID: "V5c", Panel: "5C", Claim: "With a larger reward, the shortest wait reaches zero at a lower belief.",
+			Note: s.samplingNote()}, noWait, inNumbers("from beliefs of %s"), reproduce.StepsDown),
 	}
+}
+
+func looksDwindle(w sweep) []reproduce.Claim {
+	return []reproduce.Claim{w.trend(reproduce.Claim{ID: "V5d", Panel: "5D", Claim: "The more that rest tells, the fewer the looks."},
+		looks, inNumbers("%s looks per trial"), falls)}
 }

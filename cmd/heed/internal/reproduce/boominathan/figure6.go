@@ -11,12 +11,15 @@ import (
 )
 
 var (
-	unfined    = standard.withFalseAlarmCost(0)
-	freeErrors = unfined.withRewards(slices.Concat([]float64{40, 80}, rewardGrid, []float64{1000})...)
+	closeUnfined    = figure.Map(rewards, unfined)
+	wideUnfined     = unfined(standard).withRewards(40, 80, 200, 1000)
+	unfinedReadings = []reading{closeUnfined, wideUnfined, figure.Map(trialTiming.some(), unfined), figure.Map(flatTiming.some(), unfined)}
 )
 
+func unfined(v variant) variant { return v.withFalseAlarmCost(0) }
+
 func (s *study) figure6() report.Section {
-	w, free, fined := s.sweep(rewardFactor, freeErrors), s.runs[unfined], s.runs[standard]
+	w, free, fined := s.sweep(rewardFactor, slices.Concat(wideUnfined[:2], closeUnfined, wideUnfined[3:])), s.runs[unfined(standard)], s.runs[standard]
 	return report.Section{Title: "Fig. 6: with no cost for a false alarm", Blocks: []report.Block{
 		report.Text(reproduce.Show("Without the fine, a guess loses only the chance of a better one. At a reward of %s, misses go from %s of "+
 			"trials to %s, and false alarms from %s to %s. Real mice do miss, which is the paper's reason for the fine.",
@@ -30,21 +33,22 @@ func (s *study) figure6() report.Section {
 }
 
 func (s *study) claims6() []reproduce.Claim {
+	return append(s.test(rewardFactor, closeUnfined, unfinedReadings, missesVanish), s.test(rewardFactor, wideUnfined, unfinedReadings, guessesImprove)...)
+}
+
+func missesVanish(w sweep) []reproduce.Claim {
 	const rare = 0.01
-	grid, coarse := s.sweep(rewardFactor, unfined.withRewards(rewardGrid...)), s.sweep(rewardFactor, unfined.withRewards(40, 80, 200, 1000))
-	missed, hit, falseAlarm := grid.means(misses), coarse.means(hits), coarse.means(falseAlarms)
-	finer := ""
-	if closer := grid.means(hits); !reproduce.Rising(closer) {
-		finer = "The trend shows only over wide steps of reward. Over finer ones, hits are " + grid.at(percents(closer)) + "."
-	}
-	return []reproduce.Claim{
-		decide(reproduce.Claim{
-			ID: "V6a", Panel: "6", Claim: "If false alarms are free, the agent responds in nearly every trial.",
-			Measured: fmt.Sprintf("misses in %s; all must be under %s", grid.at(percents(missed)+" of trials"), reproduce.Percent(rare)),
-		}, slices.Max(missed) < rare, missed),
-		decide(reproduce.Claim{
-			ID: "V6b", Panel: "6", Claim: "If false alarms are free, a larger reward brings more hits and fewer false alarms.",
-			Measured: coarse.at(fmt.Sprintf("hits in %s of trials and false alarms in %s", percents(hit), percents(falseAlarm))), Note: finer,
-		}, reproduce.Rising(hit) && reproduce.Falling(falseAlarm), nil, coarse.runs...),
-	}
+	missed := w.means(misses)
+	return []reproduce.Claim{decide(reproduce.Claim{
+		ID: "V6a", Panel: "6", Claim: "If false alarms are free, the agent responds in nearly every trial.",
+		Measured: fmt.Sprintf("misses in %s; all must be under %s", w.at(percents(missed)+" of trials"), reproduce.Percent(rare)),
+	}, slices.Max(missed) < rare, missed)}
+}
+
+func guessesImprove(w sweep) []reproduce.Claim {
+	hit, falseAlarm := w.means(hits), w.means(falseAlarms)
+	return []reproduce.Claim{decide(reproduce.Claim{
+		ID: "V6b", Panel: "6", Claim: "If false alarms are free, a larger reward brings more hits and fewer false alarms.",
+		Measured: w.at(fmt.Sprintf("hits in %s of trials and false alarms in %s", percents(hit), percents(falseAlarm))),
+	}, reproduce.Rising(hit) && reproduce.Falling(falseAlarm), nil, w.runs...)}
 }

@@ -1,7 +1,7 @@
 package boominathan
 
 import (
-	"fmt"
+	"math"
 	"slices"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -34,9 +34,10 @@ func gapsByTime(r *run) estimate.Curve {
 	return c
 }
 
+// commonestGap is in seconds.
 func commonestGap(r *run) float64 {
 	length, _ := r.Gaps.Mode()
-	return float64(length)
+	return r.Model.Seconds(length)
 }
 
 func nearCommonest(r *run) estimate.Estimate {
@@ -59,9 +60,9 @@ func (s *study) figure7() report.Section {
 	}
 	return report.Section{Title: "Fig. 7: the gaps between looks", Blocks: []report.Block{
 		report.Text(reproduce.Show("A rhythm means equal gaps. At a reward of %s the commonest gap is %s s, and %s of all gaps lie within a step of it. "+
-			"The paper expects gaps to stay the same all trial, since the onset has no memory. That depends on what the reward is divided by: "+
-			"if it is the time since the trial began, a late signal is worth less, and the best policy looks ever more rarely.",
-			r.reward, commonestGap(r)*r.Model.Seconds(1), reproduce.Percent(nearCommonest(r).Mean))),
+			"The paper expects gaps to stay the same all trial, since the onset has no memory. But if the reward is divided by the "+
+			"time since the trial began, a late signal is worth less than an early one, so panel B shows that timing too.",
+			r.reward, commonestGap(r), reproduce.Percent(nearCommonest(r).Mean))),
 		report.Figure{
 			Name: "boominathan-7",
 			Plot: figure.New(w.headed("A", simulation.CurvePanel(figure.Axis{Label: "Gap between two looks (s)", Max: 1.2 * standard.signal.Seconds()},
@@ -85,25 +86,27 @@ func hasUnequalGaps(r *run) bool {
 	return nearCommonest(r).Mean <= max(mostGaps, timesChance*nearByChance(r))
 }
 
-func (s *study) claims7() []reproduce.Claim {
+func claims7(r *run) []reproduce.Claim {
 	const drift = 0.1
-	w := s.sweep(rewardFactor, rewards)
-	shares := w.means(nearCommonest)
-	gaps, clockedGaps := gapsByTime(s.runs[steady]).Means(), gapsByTime(s.runs[clocked]).Means()
-	agree := func(gaps []float64) bool { return slices.Max(gaps) <= (1+drift)*slices.Min(gaps) }
+	// An agent may have stopped looking by the later stretches.
+	gaps := slices.DeleteFunc(valuesInSeconds(r.Model, gapsByTime(r)).Means(), math.IsNaN)
+	steadiness := reproduce.Claim{
+		ID: "V7b", Panel: "7", Claim: "The gaps do not drift in the course of a trial.",
+		Measured: reproduce.Show("at a reward of %s, mean gaps of %s s in successive stretches of %s s; they must agree within %s",
+			r.reward, reproduce.List(gaps), r.Model.Seconds(analysis.GapWindow), reproduce.Percent(drift)),
+	}
+	if len(gaps) > 1 {
+		steadiness = decide(steadiness, slices.Max(gaps) <= (1+drift)*slices.Min(gaps), gaps, r)
+	} else {
+		steadiness.Measured = reproduce.Show("at a reward of %s, there are gaps in fewer than two stretches of the trial", r.reward)
+	}
 	return []reproduce.Claim{
 		decide(reproduce.Claim{
 			ID: "V7a", Panel: "7", Claim: "The gaps between looks are nearly equal.",
-			Measured: fmt.Sprintf("%s; all must be over %s, and over %d times the share if a coin decided each look, which is %s",
-				w.at(percents(shares)+" of gaps lie within a step of the commonest"), reproduce.Percent(mostGaps), timesChance, percents(figure.Map(w.runs, nearByChance))),
-			Note: "The commonest gaps are " + reproduce.List(figure.Map(w.runs, commonestGap)) + " steps.",
-		}, !slices.ContainsFunc(w.runs, hasUnequalGaps), shares, w.runs...),
-		decide(reproduce.Claim{
-			ID: "V7b", Panel: "7", Claim: "The gaps do not drift in the course of a trial.",
-			Measured: fmt.Sprintf("mean gaps of %s steps in successive stretches of %d steps, at a reward of %g; they must agree within %g%%",
-				reproduce.List(gaps), analysis.GapWindow, steady.reward, 100*drift),
-			Note: fmt.Sprintf("heed divides the reward by the time since the onset. With the time since the trial began, the gaps are %s, and the test %s.",
-				reproduce.List(clockedGaps), reproduce.Either(agree(clockedGaps), "passes too", "fails")),
-		}, agree(gaps), gaps, s.runs[steady]),
+			Measured: reproduce.Show("at a reward of %s, %s of gaps lie within %s s of the commonest, %s s; that must be over %s, and over %s times "+
+				"the share if a coin decided each look, which is %s", r.reward, reproduce.Percent(nearCommonest(r).Mean), r.Model.Seconds(1),
+				commonestGap(r), reproduce.Percent(mostGaps), timesChance, reproduce.Percent(nearByChance(r))),
+		}, !hasUnequalGaps(r), []float64{nearCommonest(r).Mean}, r),
+		steadiness,
 	}
 }

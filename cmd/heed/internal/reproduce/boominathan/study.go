@@ -62,21 +62,27 @@ type study struct {
 	learned []*run // those of PPO agents, from the standard task on
 }
 
-// A job is a variant and a way to solve it.
+// A job is a variant, a way to solve it, and the number of trials to simulate.
 type job struct {
 	variant
-	learn bool
+	learn  bool
+	trials int
 }
 
-// newStudy solves and simulates each distinct variant once.
-func newStudy(ctx context.Context, settings Settings, variants []variant) (*study, error) {
+// newStudy solves and simulates each distinct variant once. Those that no figure draws have no curves to smooth, and get
+// half the trials.
+func newStudy(ctx context.Context, settings Settings, drawn, others []variant) (*study, error) {
 	s := &study{Settings: settings, runs: map[variant]*run{}}
-	jobs := []job{{standard, true}} // first, as it may be the only long one
-	for _, v := range variants {
-		if j := (job{v, s.Learn}); !slices.Contains(jobs, j) {
-			jobs = append(jobs, j)
+	jobs := []job{{standard, true, s.Trials}} // first, as it may be the only long one
+	add := func(variants []variant, trials int) {
+		for _, v := range variants {
+			if !slices.ContainsFunc(jobs, func(j job) bool { return j.variant == v && j.learn == s.Learn }) {
+				jobs = append(jobs, job{v, s.Learn, trials})
+			}
 		}
 	}
+	add(drawn, s.Trials)
+	add(others, s.Trials/2)
 	var finished atomic.Int64
 	runs := make([]*run, len(jobs))
 	err := parallel.For(ctx, len(jobs), func(i int) (err error) {
@@ -114,7 +120,7 @@ func (s *study) play(ctx context.Context, j job) (*run, error) {
 	if err != nil {
 		return nil, err
 	}
-	played, err := analysis.Simulate(ctx, m, policy, s.Trials, s.Seed, nil)
+	played, err := analysis.Simulate(ctx, m, policy, j.trials, s.Seed, nil)
 	if err != nil {
 		return nil, err
 	}

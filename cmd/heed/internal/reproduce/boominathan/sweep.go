@@ -38,15 +38,15 @@ func (s *study) sweep(d factor, variants []variant) sweep {
 
 func (w sweep) settings() []float64 { return figure.Map(w.runs, w.value) }
 
-// The statistics of a run. Gaps and periods are in steps.
+// The statistics of a run. Times are in seconds.
 func hits(r *run) estimate.Estimate        { return r.behaviour.HitRate }
 func falseAlarms(r *run) estimate.Estimate { return r.behaviour.FalseAlarmRate }
 func misses(r *run) estimate.Estimate      { return r.behaviour.MissRate }
 func reaction(r *run) estimate.Estimate    { return r.behaviour.ReactionTime }
 func looks(r *run) estimate.Estimate       { return r.behaviour.AttentionSteps }
 func strength(r *run) estimate.Estimate    { return r.behaviour.RhythmStrength }
-func period(r *run) estimate.Estimate      { return r.Rhythm.Period() }
-func meanGap(r *run) estimate.Estimate     { return r.Gaps.Mean() }
+func period(r *run) estimate.Estimate      { return r.behaviour.RhythmPeriod }
+func meanGap(r *run) estimate.Estimate     { return r.Gaps.Mean().Scale(r.Model.Seconds(1)) }
 
 func (w sweep) means(statistic func(*run) estimate.Estimate) []float64 {
 	return figure.Map(w.runs, func(r *run) float64 { return statistic(r).Mean })
@@ -96,8 +96,8 @@ func behaviourTable(name string, runs []*run) *table.Table {
 	t := table.New(name)
 	for _, r := range runs {
 		r.row(t).Cell("hit_rate", hits(r)).Cell("false_alarm_rate", falseAlarms(r)).Cell("miss_rate", misses(r)).Cell("reaction_time", reaction(r)).
-			Cell("attention_steps", looks(r)).Cell("return", r.behaviour.Return).Cell("rhythm_period", r.behaviour.RhythmPeriod).Cell("rhythm_strength", strength(r)).
-			Cell("gap", meanGap(r).Scale(r.Model.Seconds(1))).Cell("gap_steps", meanGap(r))
+			Cell("attention_steps", looks(r)).Cell("return", r.behaviour.Return).Cell("rhythm_period", period(r)).Cell("rhythm_strength", strength(r)).
+			Cell("gap", meanGap(r)).Cell("gap_steps", r.Gaps.Mean())
 	}
 	return t
 }
@@ -111,22 +111,44 @@ func decide(c reproduce.Claim, holds bool, values []float64, runs ...*run) repro
 	if i := slices.IndexFunc(runs, (*run).gaveUp); i >= 0 {
 		c.Note = reproduce.Notes(reproduce.Show("The agent gives up at a reward of %s.", runs[i].reward), c.Note)
 	} else if slices.ContainsFunc(values, math.IsNaN) {
-		c.Note = reproduce.Notes("Too few steps of the kind needed were seen to measure this.", c.Note)
+		c.Note = reproduce.Notes("One of the values does not exist, or too few steps were seen to measure it.", c.Note)
 	} else {
 		c.Holds = new(holds)
 	}
 	return c
 }
 
-// trend decides the claim that a statistic moves one way along the sweep.
-func (w sweep) trend(c reproduce.Claim, statistic func(*run) estimate.Estimate, phrase wording, moves func([]float64) bool) reproduce.Claim {
-	values := w.means(statistic)
-	c.Measured = w.at(phrase(values))
-	for i := 1; i < len(w.runs); i++ {
-		if estimate.WithinError(statistic(w.runs[i-1]), statistic(w.runs[i])) {
+// The ways in which a statistic can move along a sweep.
+const rises, falls = +1, -1
+
+// trend decides the claim that a statistic moves one way at every step of the sweep. It is undecided if the statistic ends
+// clearly that way, and the only steps the other way are within sampling error.
+func (w sweep) trend(c reproduce.Claim, statistic func(*run) estimate.Estimate, phrase wording, way float64) reproduce.Claim {
+	values := figure.Map(w.runs, statistic)
+	against := func(a, b estimate.Estimate) bool { return way*(b.Mean-a.Mean) <= 0 }
+	first, last := values[0], values[len(values)-1]
+	holds, refuted := true, against(first, last) || estimate.WithinError(first, last)
+	for i := 1; i < len(values); i++ {
+		near := estimate.WithinError(values[i-1], values[i])
+		if near {
 			c.Note = reproduce.Notes(c.Note, reproduce.Show("The change from %s to %s is within sampling error.", w.value(w.runs[i-1]), w.value(w.runs[i])))
 		}
+		if against(values[i-1], values[i]) {
+			holds, refuted = false, refuted || !near
+		}
 	}
+	c.Measured = w.at(phrase(w.means(statistic)))
+	c = decide(c, holds, w.means(statistic), w.runs...)
+	if !holds && !refuted {
+		c.Holds = nil
+	}
+	return c
+}
+
+// steps is trend for a statistic that lies on a grid, and is judged by [reproduce.StepsDown] or [reproduce.StepsUp].
+func (w sweep) steps(c reproduce.Claim, statistic func(*run) estimate.Estimate, phrase wording, moves func([]float64) bool) reproduce.Claim {
+	values := w.means(statistic)
+	c.Measured = w.at(phrase(values))
 	return decide(c, moves(values), values, w.runs...)
 }
 

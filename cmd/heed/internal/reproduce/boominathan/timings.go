@@ -9,16 +9,6 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/reproduce"
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/table"
-	"github.com/heed-models/heed/vigilance"
-)
-
-// Each timing pays on a scale of its own, so each has its own rewards, from near where the agent gives up.
-var (
-	trialTiming = standard.withTiming(vigilance.FromTrial).withFalseAlarmCost(20)
-
-	wideRewards  = slices.Concat(rewards, standard.withRewards(300, 400, 600, 1000))
-	trialRewards = trialTiming.withRewards(400, 700, 1000, 1400, 2200)
-	flatRewards  = standard.withTiming(vigilance.Flat).withRewards(20, 30, 50, 100, 200)
 )
 
 // timings shows how the trends of Fig. 4A-C depend on what the reward is divided by, which the paper leaves open.
@@ -28,7 +18,7 @@ func (s *study) timings() report.Section {
 		runs     []*run
 		findings report.List
 	)
-	for _, variants := range [][]variant{wideRewards, trialRewards, flatRewards} {
+	for _, variants := range [][]variant{wideRewards, trialTiming.all(), flatTiming.all()} {
 		w := s.sweep(rewardFactor, variants)
 		row := lettered("   ", w.ratePanels(true))
 		row[0].Title = fmt.Sprintf("Timing: %s", variants[0].timing)

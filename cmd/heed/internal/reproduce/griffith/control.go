@@ -22,8 +22,8 @@ type control struct {
 }
 
 func (s *study) measureControl(ctx context.Context) (err error) {
-	plain, c := s.roc.Detectors[0], &s.control
-	c.thresholds = plain.ThresholdsFor(figure.Map(s.roc.Rates, func(r analysis.Rates) float64 { return r.FalsePositive.Mean }))
+	plain, c := s.detectors[0], &s.control
+	c.thresholds = plain.ThresholdsFor(figure.Map(s.roc(s.drawn).Rates, func(r analysis.Rates) float64 { return r.FalsePositive.Mean }))
 	c.thresholds[0] = 0 // with no attention, the two are one detector
 	c.rates = figure.Map(c.thresholds, plain.Rates)
 	c.tallies, err = s.searcher.Tally(ctx, s.arrays, search.FixedThresholds(c.thresholds))
@@ -31,22 +31,22 @@ func (s *study) measureControl(ctx context.Context) (err error) {
 }
 
 func (s *study) controlFigure() report.Section {
-	c, betas := s.control, s.roc.Betas()
-	areas, wins := figure.Map(s.roc.Detectors, analysis.Detector.Area), 0
+	c, betas, gains, searches := s.control, s.drawn.betas, s.roc(s.drawn), s.tradeOff(s.drawn)
+	areas, wins := figure.Map(gains.Detectors, analysis.Detector.Area), 0
 	rows := table.New("griffith-threshold-control")
-	for i, gain := range s.roc.Rates {
+	for i, gain := range gains.Rates {
 		if i > 0 && c.rates[i].TruePositive.Mean > gain.TruePositive.Mean {
 			wins++
 		}
 		rows.Row().Cell("beta", betas[i]).Cell("threshold", float64(c.thresholds[i])).Cell("false_positive_rate", gain.FalsePositive).
 			Cell("true_positive_rate_gain", gain.TruePositive).Cell("true_positive_rate_threshold", c.rates[i].TruePositive).Cell("area", areas[i]).
-			Cell("fixations_gain", s.searches.Tallies[i].Fixations()).Cell("fixations_threshold", c.tallies[i].Fixations()).
-			Cell("error_gain", s.searches.Tallies[i].Errors()).Cell("error_threshold", c.tallies[i].Errors())
+			Cell("fixations_gain", searches.Tallies[i].Fixations()).Cell("fixations_threshold", c.tallies[i].Fixations()).
+			Cell("error_gain", searches.Tallies[i].Errors()).Cell("error_threshold", c.tallies[i].Errors())
 	}
 	shifted := func(data figure.Data) []figure.Mark {
 		return performance.Faint(figure.Points{Data: data, Label: "Lower threshold", Color: figure.Vermilion, Shape: figure.Square, Radius: 2, Joined: true})
 	}
-	roc, speed := performance.ROCPanel(s.roc, "Gain"), performance.TradeOffPanel(s.searches.TradeOff, "Gain")
+	roc, speed := performance.ROCPanel(gains, "Gain"), performance.TradeOffPanel(searches, "Gain")
 	roc.Add(shifted(performance.RateData(c.rates))...)
 	speed.Add(shifted(performance.SpeedAccuracy(c.tallies))...)
 	area := figure.Panel{X: figure.Axis{Label: "Attention strength β"}, Y: figure.Axis{Label: "Area under the ROC curve"}}
@@ -62,7 +62,7 @@ func (s *study) controlFigure() report.Section {
 			fmt.Sprintf("At equal false positive rates, that rival has more hits than gain at %d of %d strengths.", wins, last),
 			reproduce.Show("The area under the curve, which measures sensitivity apart from bias, goes from %s with no gain to %s with the strongest. "+
 				"At a cost ratio of %s, the cheapest threshold costs %s a search and the cheapest β %s.", areas[0], areas[last],
-				middleCosts.FalsePositive, analysis.TradeOff{Betas: betas, Tallies: c.tallies}.Cost(middleCosts).BestCost(), s.searches.Cost(middleCosts).BestCost()),
+				middleCosts.FalsePositive, analysis.TradeOff{Betas: betas, Tallies: c.tallies}.Cost(middleCosts).BestCost(), searches.Cost(middleCosts).BestCost()),
 			reproduce.Either(2*wins > last && areas[last] < areas[0], "In this network, then, gain shifts the detector's bias and does not make it more sensitive.",
 				"In this network, then, a lower threshold is not plainly better than gain."))),
 		report.Figure{

@@ -1,6 +1,7 @@
 package griffith
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"iter"
@@ -38,14 +39,14 @@ func (g guidance) errorFromPeople() float64 {
 	return estimate.MeanSquaredError(g.six.Curve(), people[:])
 }
 
-// measureGuidance asks for all readings together, so that an item passes through the network once.
+// measureGuidance asks for all kinds of priority together, so that an item passes through the network once.
 func (s *study) measureGuidance(ctx context.Context) error {
 	options := s.allOptions()
 	scorers, err := s.WithOptions(options...)
 	if err != nil {
 		return err
 	}
-	s.guidance = map[vision.PriorityOptions]guidance{}
+	s.scorers, s.guidance = map[vision.PriorityOptions]*vision.Scorer{}, map[vision.PriorityOptions]guidance{}
 	searcher, progress := s.searcher, s.Progress("Guidance")
 	for i, option := range options {
 		progress(i, len(options))
@@ -59,7 +60,7 @@ func (s *study) measureGuidance(ctx context.Context) error {
 		if err != nil {
 			return err
 		}
-		s.guidance[option] = g
+		s.scorers[option], s.guidance[option] = scorers[i], g
 	}
 	progress(len(options), len(options))
 	return nil
@@ -85,9 +86,10 @@ func thinned(displays iter.Seq[search.Display], size int) iter.Seq[search.Displa
 
 func (s *study) layers() int { return s.Network().Layers() }
 
-// layer returns the guidance of the paper's SSIM at a layer; 0 is the pixels.
-func (s *study) layer(layer int) guidance {
-	return s.guidance[mapByMap.at(layer)]
+// at returns the reading's priority at a layer; 0 is the pixels.
+func (r reading) at(layer int) vision.PriorityOptions {
+	r.priority.Layer = layer
+	return r.priority
 }
 
 func labelled(reach performance.Reach, label string) performance.Reach {
@@ -96,11 +98,11 @@ func labelled(reach performance.Reach, label string) performance.Reach {
 }
 
 func (s *study) figure3() report.Section {
-	top, pixels, name := s.layer(s.layers()), s.layer(0), fmt.Sprint("Layer ", s.layers())
+	top, pixels, name := s.guidance[s.drawn.priority], s.guidance[s.drawn.at(0)], fmt.Sprint("Layer ", s.layers())
 	reaches := []performance.Reach{labelled(pixels.nine, "Pixels")}
 	byLayer := performance.ReachPanel(items)
 	for layer := 1; layer <= s.layers(); layer++ {
-		reach := labelled(s.layer(layer).nine, fmt.Sprint("Layer ", layer))
+		reach := labelled(s.guidance[s.drawn.at(layer)].nine, fmt.Sprint("Layer ", layer))
 		byLayer.Add(reach.Mark(figure.Ordered(s.layers()-layer, s.layers())))
 		reaches = append(reaches, reach)
 	}
@@ -130,52 +132,48 @@ func (s *study) figure3() report.Section {
 	return section
 }
 
-func (s *study) claims3() []reproduce.Claim {
-	top, pixels := s.layer(s.layers()), s.layer(0).fixations()
+func (s *study) claims3(r reading) []reproduce.Claim {
+	top, pixels := s.guidance[r.priority], s.guidance[r.at(0)].fixations()
 	byThird := top.nine.Cumulative(3)
 	return slices.Concat([]reproduce.Claim{
 		{ID: "S3a", Panel: "3a", Claim: "The last layer guides better than pixels, and pixels better than chance.",
 			Measured: reproduce.Show("mean fixations %s and %s, against 5", top.fixations(), pixels),
-			Holds:    new(reproduce.Rising([]float64{top.fixations().Mean, pixels.Mean, (items + 1) / 2})), Note: reproduce.CloseCall(pixels, (items+1)/2)},
+			Holds:    new(reproduce.Rising([]float64{top.fixations().Mean, pixels.Mean, (items + 1) / 2})),
+			Note:     cmp.Or(reproduce.CloseCall(estimate.Difference(top.fixations(), pixels), 0), reproduce.CloseCall(pixels, (items+1)/2))},
 		{ID: "S3a2", Panel: "3a", Claim: "Most searches of nine items reach the target within three fixations.",
 			Measured: percentRange(byThird) + " of them do", Holds: new(byThird.Mean > 0.5), Note: reproduce.CloseCall(byThird, 0.5)},
-	}, s.layerClaims(), s.peopleClaims())
+	}, s.layerClaims(r), s.peopleClaims(top))
 }
 
 // byLayer returns the mean fixations at each convolution.
-func (s *study) byLayer(measure variant) []estimate.Estimate {
+func (s *study) byLayer(r reading) []estimate.Estimate {
 	means := make([]estimate.Estimate, s.layers())
 	for i := range means {
-		means[i] = s.guidance[measure.at(i+1)].fixations()
+		means[i] = s.guidance[r.at(i+1)].fixations()
 	}
 	return means
 }
 
-func (s *study) layerClaims() []reproduce.Claim {
-	means, whole := figure.Map(s.byLayer(mapByMap), mean), figure.Map(s.byLayer(wholeLayer), mean)
+func (s *study) layerClaims(r reading) []reproduce.Claim {
+	means := figure.Map(s.byLayer(r), mean)
 	late := reproduce.Claim{ID: "S3b", Panel: "3b", Claim: "Late layers guide better than early ones.",
 		Measured: "mean fixations by layer " + reproduce.List(means), Note: "The network needs three convolutions to have early and late ones."}
 	if early := len(means) - 2; early > 0 {
 		late.Holds, late.Note = new(slices.Max(means[early:]) < slices.Min(means[:early])), "The last two layers are taken as the late ones."
 	}
-	every := reproduce.Claim{ID: "S3b2", Panel: "3b", Claim: "Every layer guides better than the one before it.", Measured: late.Measured,
-		Note: "This depends on how SSIM is read. Taken over a whole layer at once, with a range of 1, it gives " + reproduce.List(whole) +
-			reproduce.Either(reproduce.Falling(whole), ", which do fall throughout.", ", which do not fall throughout.")}
+	every := reproduce.Claim{ID: "S3b2", Panel: "3b", Claim: "Every layer guides better than the one before it.", Measured: late.Measured}
 	if len(means) > 1 {
 		every.Holds = new(reproduce.Falling(means))
 	}
 	return []reproduce.Claim{late, every}
 }
 
-func (s *study) peopleClaims() []reproduce.Claim {
+func (s *study) peopleClaims(top guidance) []reproduce.Claim {
 	const tolerance = 0.003 // about twice the paper's own error
-	top, closest := s.layer(s.layers()), s.closestToPeople()
 	byThird, bySixth := top.six.Cumulative(3), top.six.Cumulative(6).Mean
 	match := reproduce.Claim{ID: "S3c", Panel: "3c", Claim: "Among six items the model's curve matches people's.",
 		Measured: reproduce.Show("mean squared error %s, against the paper's %s; up to %s counts as a match", top.errorFromPeople(), paperError, tolerance),
-		Holds:    new(top.errorFromPeople() <= tolerance),
-		Note: reproduce.Show("This depends on how SSIM is read, and on the network, whose weights the paper does not give. Of the readings in the next figure, "+
-			"the closest to people is “%s”, with an error of %s.", closest.name, s.guidance[closest.PriorityOptions].errorFromPeople())}
+		Holds:    new(top.errorFromPeople() <= tolerance)}
 	slow := reproduce.Claim{ID: "S3c2", Panel: "3c", Claim: "Most searches of six items need more than three fixations.",
 		Measured: percentRange(byThird) + " need three or fewer", Holds: new(byThird.Mean < 0.5),
 		Note: reproduce.Notes(reproduce.Show("Blind chance finds half within three, and the people that the paper compares with found %s.", reproduce.Percent(people[2])), reproduce.CloseCall(byThird, 0.5))}

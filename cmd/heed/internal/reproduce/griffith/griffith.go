@@ -6,6 +6,7 @@ import (
 	"context"
 	"fmt"
 	"iter"
+	"slices"
 
 	"github.com/heed-models/heed/cmd/heed/internal/present/search/network"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
@@ -27,27 +28,34 @@ const (
 
 // Settings say what to reproduce the paper with.
 type Settings struct {
-	network.Model // of the test images of a set
+	network.Model // of the test images of a set, with the priority that the figures are to show
 	Seed          uint64
 	// Progress returns the function to tell how far a stage has come.
 	Progress func(stage string) func(done, total int)
 }
 
-// A study holds the results that the figures share. The same arrays serve every reading and every beta.
+// A study holds the results that the figures and the readings share. The same arrays and the same detection trials serve
+// every reading and every beta.
 type study struct {
 	Settings
+	drawn    reading // the one that the figures show
+	grids    choice
+	betas    []float64 // of all the grids
+	classes  []string
 	searcher search.Searcher
 	design   search.Design
 	arrays   iter.Seq[search.Display]
-	guidance map[vision.PriorityOptions]guidance
-	roc      analysis.ROC
-	searches searches
-	control  control
+
+	scorers   map[vision.PriorityOptions]*vision.Scorer
+	guidance  map[vision.PriorityOptions]guidance
+	detectors map[float64]analysis.Detector                          // by beta
+	results   map[vision.PriorityOptions]map[float64][]search.Result // by beta, and then array by array
+	control   control
 }
 
 // Reproduce runs the paper's experiments.
 func Reproduce(ctx context.Context, settings Settings) (reproduce.Reproduction, error) {
-	s, err := measure(ctx, settings)
+	s, err := newStudy(ctx, settings)
 	if err != nil {
 		return reproduce.Reproduction{}, err
 	}
@@ -55,27 +63,35 @@ func Reproduce(ctx context.Context, settings Settings) (reproduce.Reproduction, 
 	if err != nil {
 		return reproduce.Reproduction{}, err
 	}
-	reproduction := reproduce.Reproduction{Paper: "Griffith et al. (2023)"}
+	reproduction := reproduce.Reproduction{Paper: "Griffith et al. (2023)", Choices: s.openChoices()}
 	if !s.onCIFAR() {
 		reproduction.Caveat = fmt.Sprintf("The search figures use the images “%s”, not the paper's CIFAR-10. They demonstrate the model and do not test the paper.", s.Set.Name)
 	}
 	reproduction.Add(s.introduction(reproduction.Caveat))
 	reproduction.Add(s.Section())
 	reproduction.Add(example)
-	reproduction.Add(s.figure3(), s.claims3()...)
+	reproduction.Add(s.figure3(), s.test(s.claims3, measures, ranges)...)
 	reproduction.Add(s.variantsFigure())
-	reproduction.Add(s.figure4(), s.claims4()...)
-	reproduction.Add(s.figure5(), s.claims5()...)
+	reproduction.Add(s.figure4(), append(s.test(s.claims4, s.grids), s.test(s.claims4Costs, s.grids, priors)...)...)
+	reproduction.Add(s.figure5(), append(s.test(s.claims5, measures, ranges, s.grids), s.test(s.claims5Costs, measures, ranges, s.grids, missCosts)...)...)
 	reproduction.Add(s.controlFigure())
 	return reproduction, nil
 }
 
-func measure(ctx context.Context, settings Settings) (*study, error) {
+func newStudy(ctx context.Context, settings Settings) (*study, error) {
 	layout, err := search.Grid(items, 0)
 	if err != nil {
 		return nil, err
 	}
 	s := &study{Settings: settings, searcher: search.NewSearcher(settings.Scorer, layout), design: search.Design{Items: items, Trials: arrays}}
+	s.grids, s.classes = betaGrids(s.Network()), s.Catalogue().Classes
+	s.drawn = reading{priority: s.Reading()}.with(s.grids[0], priors[0], missCosts[0])
+	s.drawn.options = nil
+	for _, r := range s.drawn.across(s.grids) {
+		s.betas = append(s.betas, r.betas...)
+	}
+	slices.Sort(s.betas)
+	s.betas = slices.Compact(s.betas)
 	s.arrays, err = s.design.Displays(s.Catalogue(), s.Seed)
 	if err != nil {
 		return nil, err
@@ -98,7 +114,8 @@ func (s *study) introduction(caveat string) report.Section {
 	section.Add(report.Text("A searcher is told a class, and must find its one example among nine pictures. One network does two jobs: it ranks the " +
 		"pictures, which sets the order of fixations, and it judges each picture that is fixated. While judging, the searcher can turn up " +
 		"the features of the class that it wants, by a strength β. The paper's thesis is that β buys speed with errors, so that the " +
-		"right amount of attention depends on what errors and time cost."))
+		"right amount of attention depends on what errors and time cost. The figures show one reading of the paper; `--similarity` and " +
+		"`--ssim-range` draw another."))
 	return section
 }
 
