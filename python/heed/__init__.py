@@ -63,6 +63,8 @@ def reproduce(
     size: int | None = None,
     bit_depth: int | None = None,
     network: str | None = None,
+    similarity: Literal["ssim", "whole", "mean-map", "cosine"] | None = None,
+    ssim_range: float | None = None,
     solver: Literal["planner", "ppo"] | None = None,
     steps: int | None = None,
     config: Path | None = None,
@@ -89,6 +91,11 @@ def reproduce(
         A network: resnet18 or resnet50 (downloaded once), a folder that holds one of timm's
         ResNets, or an .onnx or .safetensors file (default: train one on the images, once, and keep
         it in the cache).
+    similarity
+        How an item is compared with a template: ssim (map by map), whole (one SSIM for the layer),
+        mean-map (SSIM of the averaged maps) or cosine. Default: "ssim".
+    ssim_range
+        Range of values in SSIM's constants (default: the layer's largest over the templates).
     solver
         The near-optimal planner, or the paper's learner (planner, ppo). Default: "planner".
     steps
@@ -106,12 +113,14 @@ def reproduce(
     Examples
     --------
     >>> heed.reproduce()
+    >>> heed.reproduce("search", similarity="mean-map", ssim_range=255)
     >>> heed.reproduce("vigilance", out="tour")
     """
     return _Command(
         "reproduce",
         arguments=["model"],
         flags={
+            "similarity": _Flag(choices=["ssim", "whole", "mean-map", "cosine"]),
             "solver": _Flag(choices=["planner", "ppo"]),
         },
     ).run(locals())

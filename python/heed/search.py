@@ -78,8 +78,8 @@ def find(
     network: str | None = None,
     layer: int | None = None,
     similarity: Literal["ssim", "whole", "mean-map", "cosine"] | None = None,
-    blur: float | None = None,
     ssim_range: float | None = None,
+    blur: float | None = None,
     config: Path | None = None,
     out: Path | None = None,
     seed: int | None = None,
@@ -118,10 +118,10 @@ def find(
     similarity
         How an item is compared with a template: ssim (map by map), whole (one SSIM for the layer),
         mean-map (SSIM of the averaged maps) or cosine. Default: "ssim".
-    blur
-        SD of a Gaussian that blurs items for priority, as peripheral vision would.
     ssim_range
         Range of values in SSIM's constants (default: the layer's largest over the templates).
+    blur
+        SD of a Gaussian that blurs items for priority, as peripheral vision would.
     config
         Read flags from a file; the command line wins.
     out
@@ -155,8 +155,8 @@ def score(
     network: str | None = None,
     layer: int | None = None,
     similarity: Literal["ssim", "whole", "mean-map", "cosine"] | None = None,
-    blur: float | None = None,
     ssim_range: float | None = None,
+    blur: float | None = None,
     beta: Several[float] | None = None,
     limit: int | None = None,
     displays: Table | None = None,
@@ -187,10 +187,10 @@ def score(
     similarity
         How an item is compared with a template: ssim (map by map), whole (one SSIM for the layer),
         mean-map (SSIM of the averaged maps) or cosine. Default: "ssim".
-    blur
-        SD of a Gaussian that blurs items for priority, as peripheral vision would.
     ssim_range
         Range of values in SSIM's constants (default: the layer's largest over the templates).
+    blur
+        SD of a Gaussian that blurs items for priority, as peripheral vision would.
     beta
         Attention strengths at which to record the detector's evidence (default: 0).
     limit
@@ -296,8 +296,8 @@ def run(
     network: str | None = None,
     layer: int | None = None,
     similarity: Literal["ssim", "whole", "mean-map", "cosine"] | None = None,
-    blur: float | None = None,
     ssim_range: float | None = None,
+    blur: float | None = None,
     scores: Table | None = None,
     beta: Several[float] | None = None,
     false_positive_cost: float | None = None,
@@ -361,10 +361,10 @@ def run(
     similarity
         How an item is compared with a template: ssim (map by map), whole (one SSIM for the layer),
         mean-map (SSIM of the averaged maps) or cosine. Default: "ssim".
-    blur
-        SD of a Gaussian that blurs items for priority, as peripheral vision would.
     ssim_range
         Range of values in SSIM's constants (default: the layer's largest over the templates).
+    blur
+        SD of a Gaussian that blurs items for priority, as peripheral vision would.
     scores
         Table of another model's scores, in place of images and a network.
     beta

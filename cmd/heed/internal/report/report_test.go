@@ -138,7 +138,7 @@ func TestThePageKeepsTextAsTextAndCitesOnce(t *testing.T) {
 		t.Fatal(err)
 	}
 	page := contents(t, dir)["report.html"]
-	for text, want := range map[string]int{"<img": 0, "<b>": 0, "<svg": 2, "One method.": 1, "Townend": 1, `"verdict fails"`: 1} {
+	for text, want := range map[string]int{"<img": 0, "<b>": 0, "<svg": 2, "One method.": 1, "Townend": 1, `"word some"`: 2} {
 		if got := strings.Count(page, text); got != want {
 			t.Errorf("the page has %q %d times, want %d", text, got, want)
 		}
