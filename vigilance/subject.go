@@ -2,6 +2,7 @@ package vigilance
 
 import (
 	"math"
+	"slices"
 	"time"
 
 	"github.com/heed-models/heed/input"
@@ -69,19 +70,21 @@ func AppendLags(lags []float64, mean, spread float64, ticks int) []float64 {
 		// The mean and the mean square of the variable part, in units of its scale.
 		first, second = 2 * (1 - slow + slow*stretch), 6 * (1 - slow + slow*stretch*stretch)
 		tail          = 1e-4 // the share of the longest delays that is left out
+		longest       = 40   // scales past the mean, by when the tail has begun
 	)
 	mean *= float64(ticks)
 	scale := spread * mean / math.Sqrt(second-first*first)
 	shortest := mean - first*scale
-	// excess has the mean by which the delay exceeds the end of each tick, counting 0 where it does not, from a step ago on. Its
-	// fall over a step gives the chance that the response is still to come.
-	excess := make([]float64, 0, 512)
+	// beyond is the mean by which the delay exceeds the end of a tick, counting 0 where it does not. Its fall over a step gives the
+	// chance that the response is still to come, so those of the last step's ticks are kept.
+	earlier := make([]float64, 0, 32)
 	for end := 1 - ticks; end <= 0; end++ {
-		excess = append(excess, mean-float64(end))
+		earlier = append(earlier, mean-float64(end))
 	}
+	lags = slices.Grow(lags, int(mean+longest*scale)+ticks)
 	decay, fall := math.Exp((shortest-math.Floor(shortest)-1)/(stretch*scale)), math.Exp(-1/(stretch*scale))
 	perStray, perStep := strays/(4*mean), 1/float64(ticks)
-	for end, before := 1.0, 1.0; before > 0; end++ {
+	for end, before, i := 1.0, 1.0, 0; before > 0; end++ {
 		beyond := (1 - strays) * (mean - end)
 		if over := end - shortest; over > 0 {
 			beyond = (1 - strays) * ((1-slow)*(2*scale+over)*(decay*decay)*(decay*decay) + slow*(2*stretch*scale+over)*decay)
@@ -90,8 +93,14 @@ func AppendLags(lags []float64, mean, spread float64, ticks int) []float64 {
 		if left := 2*mean - end; left > 0 {
 			beyond += perStray * left * left
 		}
-		later := max(0, (excess[len(excess)-ticks]-beyond)*perStep-tail) * (1 / (1 - tail))
-		excess, lags, before = append(excess, beyond), append(lags, before-later), later
+		later := ((earlier[i]-beyond)*perStep - tail) * (1 / (1 - tail))
+		if later < 0 {
+			later = 0
+		}
+		earlier[i], lags, before = beyond, append(lags, before-later), later
+		if i++; i == ticks {
+			i = 0
+		}
 	}
 	return lags
 }

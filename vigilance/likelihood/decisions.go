@@ -1,10 +1,6 @@
 package likelihood
 
-import (
-	"slices"
-
-	"gonum.org/v1/gonum/floats"
-)
+import "gonum.org/v1/gonum/floats"
 
 // A noGo is a no-go stimulus, with those that came before it in its trial. The first in a list stands for none.
 type noGo struct {
@@ -31,7 +27,7 @@ type decisions struct {
 
 func (d *decisions) set(t *Table, noGos []noGo, strength float64) {
 	d.Table, d.noGos, d.strength = t, noGos, strength
-	d.atOnset, d.atClose = slices.Grow(d.atOnset[:0], len(noGos))[:len(noGos)], slices.Grow(d.atClose[:0], len(noGos))[:len(noGos)]
+	d.atOnset, d.atClose = resize(d.atOnset, len(noGos)), resize(d.atClose, len(noGos))
 	for i := 1; i < len(noGos); i++ {
 		g := noGos[i]
 		d.atOnset[i] = d.waiting(g.before, g.onset)
@@ -81,7 +77,7 @@ func (d *decisions) at(c *cell, step int) (now, later float64) {
 
 // remember says over how many steps to look back.
 func (d *decisions) remember(steps int) {
-	d.recent, d.spare = slices.Grow(d.recent[:0], steps)[:steps], slices.Grow(d.spare[:0], steps)[:steps]
+	d.recent, d.spare = resize(d.recent, steps), resize(d.spare, steps)
 }
 
 // lookBackFrom sets recent and undecided for a cell.

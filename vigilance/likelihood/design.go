@@ -178,11 +178,13 @@ func (d Design) adapt(p fit.Parameter, m *Model) (_ fit.Parameter, missing strin
 	return p, missing
 }
 
+// paymentNames are the parameters that are in units of pay.
+var paymentNames = []string{"reward", "false_alarm_cost", "attention_cost", "switch_cost", "temperature"}
+
 // anchorScale sees that some payment is known, since scaling them all with the temperature changes nothing. If none is held,
 // the attention cost varies by condition, and it keeps its value in the first.
 func anchorScale(list []fit.Parameter) {
-	payments := []string{"reward", "false_alarm_cost", "attention_cost", "switch_cost", "temperature"}
-	if !slices.ContainsFunc(list, func(p fit.Parameter) bool { return p.Fixed && p.Value > 0 && slices.Contains(payments, p.Name) }) {
+	if !slices.ContainsFunc(list, func(p fit.Parameter) bool { return p.Fixed && p.Value > 0 && slices.Contains(paymentNames, p.Name) }) {
 		cost := &list[fit.Model{Parameters: list}.Index("attention_cost")]
 		cost.Anchored = !cost.Fixed
 	}

@@ -14,8 +14,9 @@ type evaluator struct {
 	*Model
 	decide     func(condition int, own fit.Row, t *Table)
 	conditions []evaluation
-	values     fit.Values // working memory for resolved
-	belief     []float64  // likewise for terms
+	values     fit.Values  // working memory for resolved
+	belief     []float64   // likewise for terms
+	logs       []logarithm // by term
 	solves     int
 	// The parameters on which each part of a subject depends.
 	ofDecisions, ofDelays, ofGuesses []int
@@ -24,8 +25,9 @@ type evaluator struct {
 // An evaluation is the subject of one condition, with what it needs to redo only the parts that new values change.
 type evaluation struct {
 	subject
-	values []float64
-	solved [][2]solved // by state
+	values   []float64
+	ownDelay delay
+	solved   [][2]solved // by state
 }
 
 // A solved is a table, with the values of the rule's own parameters that gave it.
@@ -48,10 +50,10 @@ func (m *Model) newEvaluator() *evaluator {
 		}
 	}
 	hidden := (len(m.shares) + 1) * m.paces
-	e.belief = make([]float64, hidden)
+	e.belief, e.logs = make([]float64, hidden), make([]logarithm, len(m.ends))
 	for c, cells := range m.cells {
 		s := subject{
-			states: make([]decisions, m.responding), delays: make([]delay, m.paces),
+			states:   make([]decisions, m.responding),
 			arrivals: make([]arrival, len(cells)*m.responding*m.paces), chances: make([]float64, 0, len(cells)*hidden),
 			races: make([]race, len(cells)),
 		}
@@ -82,10 +84,7 @@ func (m *Model) subjects(values fit.Values) (all []*subject) {
 func (e *evaluator) set(values fit.Values) {
 	e.values = e.resolved(values, e.values)
 	for c, row := range e.values {
-		if s := &e.conditions[c]; !slices.Equal(row, s.values) {
-			e.setCondition(c, e.Row(row))
-			s.values = append(s.values[:0], row...)
-		}
+		e.setCondition(c, e.Row(row))
 	}
 }
 
@@ -98,13 +97,15 @@ func (e *evaluator) setCondition(c int, v fit.Row) {
 	newDecisions, newDelays, newGuesses := differs(s.values, e.ofDecisions), differs(s.values, e.ofDelays), differs(s.values, e.ofGuesses)
 	if newDelays {
 		s.paces = appendPaces(s.paces[:0], v)
-		if c == 0 || differs(e.conditions[c-1].values, e.ofDelays) {
-			s.setDelays(v, e.step, e.clock.ticks)
-		} else {
-			for pace := range s.delays {
-				s.delays[pace].copyOf(&e.conditions[c-1].delays[pace])
-			}
+	}
+	// Conditions mostly have the same delay, and then the first of them holds it for the rest.
+	if c > 0 && !differs(e.conditions[c-1].values, e.ofDelays) {
+		s.delay = e.conditions[c-1].delay
+	} else {
+		if newDelays || s.delay != &s.ownDelay {
+			s.ownDelay.set(v, s.paces, e.step, e.clock.ticks)
 		}
+		s.delay = &s.ownDelay
 	}
 	if newGuesses {
 		s.guesses.set(v, e.step, e.clock.ticks, shape.noiseSteps+shape.ages)
@@ -112,7 +113,9 @@ func (e *evaluator) setCondition(c int, v fit.Row) {
 			s.races[i] = s.guesses.race(&e.cells[c][i])
 		}
 	}
-	s.markovChain.set(v, e.shares, s.paces)
+	if !slices.Equal(v.Values, s.values) {
+		s.markovChain.set(v, e.shares, s.paces)
+	}
 	for state := range s.states {
 		if newDecisions {
 			s.states[state].set(e.table(c, state, v.Values[:e.own]), shape.noGos, orZeroIn(v, noGoStrength))
@@ -124,6 +127,7 @@ func (e *evaluator) setCondition(c int, v fit.Row) {
 	if newDecisions || newDelays || newGuesses {
 		s.setChances()
 	}
+	s.values = append(s.values[:0], v.Values...)
 }
 
 // table returns that of a state under the rule's own values. It remembers two, and gives up the one that differs in more values,
@@ -180,7 +184,19 @@ func (e *evaluator) terms(values fit.Values, use []bool, terms []float64) {
 			}
 		}
 		if use[term] {
-			terms[term] = sum + math.Log(total/before)
+			terms[term] = sum + e.logs[term].of(total/before)
 		}
 	}
+}
+
+// A logarithm remembers a number and its natural logarithm. Finite differences ask mostly for those of numbers close to it, for
+// which a short series is as exact as [math.Log], and several times as fast.
+type logarithm struct{ inverse, value float64 }
+
+func (l *logarithm) of(x float64) float64 {
+	if d := x*l.inverse - 1; math.Abs(d) < 1e-4 {
+		return l.value + d*(1-d*(1.0/2-d*(1.0/3)))
+	}
+	*l = logarithm{1 / x, math.Log(x)}
+	return l.value
 }

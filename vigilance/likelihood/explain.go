@@ -66,8 +66,8 @@ func (m *Model) attention(cells []cell, v fit.Row) (_ [][]float64, usual float64
 		return attention, 0
 	}
 	decoder := agent.AttentionDecoder(s.steps, s.tolerance)
-	inSteps := subject{paces: []pace{{0, 1}}, delays: make([]delay, 1)}
-	inSteps.setDelays(v, m.step, 1)
+	inSteps := subject{delay: new(delay)}
+	inSteps.delay.set(v, []pace{{0, 1}}, m.step, 1)
 	inSteps.guesses.set(v, m.step, 1, s.steps)
 	decoded := map[cell][]float64{}
 	for i, c := range cells {
@@ -84,13 +84,11 @@ func (m *Model) attention(cells []cell, v fit.Row) (_ [][]float64, usual float64
 func (m *Model) decode(decoder *planner.AttentionDecoder, task *vigilance.Model, s *subject, c cell) []float64 {
 	r := s.guesses.race(&c)
 	seen := func(decision int) float64 {
-		switch lag, d := c.end-decision, &s.delays[0]; {
-		case lag < 0:
+		if decision > c.end {
 			return r.ifLater
-		case lag < d.steps:
-			return r.ifNow*d.now[lag] + r.ifLater*d.later[lag]
 		}
-		return 0
+		a := s.delay.atEndOf(c.end-decision, 0)
+		return r.ifNow*a.now + r.ifLater*a.later
 	}
 	attention, total := make([]float64, c.end), leastChance
 	for k, prior := range task.StrengthProbabilities() {

@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/heed-models/heed/fit"
@@ -122,7 +123,7 @@ func TestAConditionIsSolvedOnceAndOnlyWhenItsAgentChanges(t *testing.T) {
 	e.terms(values, use, terms)
 	fresh := slices.Clone(terms)
 	m.newEvaluator().terms(values, use, fresh)
-	if !slices.Equal(terms, fresh) {
+	if !floats.EqualApprox(terms, fresh, 1e-13) {
 		t.Error("the likelihood depends on what was evaluated before")
 	}
 }

@@ -94,12 +94,14 @@ type decay struct {
 // set takes the rate per step.
 func (d *decay) set(rate float64, ticks, steps int) {
 	powers := func(list []float64, factor float64, count int) []float64 {
-		list = list[:0]
-		for power := 1.0; len(list) < count; power *= factor {
+		list = resize(list, count)
+		power := 1.0
+		for i := range list {
+			list[i] = power
+			power *= factor
 			if power < 1e-200 { // denormal numbers are slow
 				power = 0
 			}
-			list = append(list, power)
 		}
 		return list
 	}

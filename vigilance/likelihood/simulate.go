@@ -92,11 +92,11 @@ func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 
 // play returns what becomes of a plan in a hidden state, given that the trial lasts until its record begins.
 func (s *Simulator) play(subject *subject, plan cell, hidden int, rng *rand.Rand) cell {
-	state, pace, clock := hidden/len(subject.delays), hidden%len(subject.delays), s.model.clock
+	state, pace, clock := hidden/len(subject.paces), hidden%len(subject.paces), s.model.clock
 	if state == len(subject.states) { // silent
 		return plan
 	}
-	decided := decidedTick(&subject.states[state], &subject.delays[pace], &plan, clock.ticks, rng)
+	decided := decidedTick(&subject.states[state], subject.delay, pace, &plan, clock.ticks, rng)
 	step, early := clock.place(int(min(float64(decided), 1+subject.guesses.draw(&plan, rng))))
 	if step > plan.end {
 		return plan
@@ -109,7 +109,7 @@ func (s *Simulator) play(subject *subject, plan cell, hidden int, rng *rand.Rand
 }
 
 // decidedTick draws the tick, from 1, of the response that the subject decides on, given that it comes after the record begins.
-func decidedTick(d *decisions, delay *delay, plan *cell, ticks int, rng *rand.Rand) int {
+func decidedTick(d *decisions, delay *delay, pace int, plan *cell, ticks int, rng *rand.Rand) int {
 	undecided := func(step int) float64 {
 		_, later := d.at(plan, step)
 		return later
@@ -118,14 +118,14 @@ func decidedTick(d *decisions, delay *delay, plan *cell, ticks int, rng *rand.Ra
 	var underWay []float64
 	for lag := range min(plan.from, delay.steps) {
 		now, _ := d.at(plan, plan.from-lag)
-		underWay = append(underWay, now*delay.later[lag])
+		underWay = append(underWay, now*delay.atEndOf(lag, pace).later)
 	}
 	if lag := draw(append(underWay, undecided(plan.from)), rng); lag < len(underWay) {
-		return plan.from*ticks + 1 + draw(delay.lags[(lag+1)*ticks:], rng)
+		return plan.from*ticks + 1 + draw(delay.lags[pace][(lag+1)*ticks:], rng)
 	}
 	u := rng.Float64() * undecided(plan.from)
 	decision := plan.from + sort.Search(plan.end-plan.from, func(i int) bool { return undecided(plan.from+1+i) <= u })
-	return decision*ticks + 1 + draw(delay.lags, rng)
+	return decision*ticks + 1 + draw(delay.lags[pace], rng)
 }
 
 // Trials returns one simulated data set. Onsets fall at the ends of steps, and responses are timed as finely as the model's own.

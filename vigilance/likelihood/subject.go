@@ -1,7 +1,6 @@
 package likelihood
 
 import (
-	"math"
 	"slices"
 
 	"github.com/heed-models/heed/fit"
@@ -126,7 +125,7 @@ type subject struct {
 	markovChain
 	states  []decisions // one for each state in which it responds
 	paces   []pace
-	delays  []delay // by pace
+	delay   *delay
 	guesses guessing
 
 	races []race // by cell
@@ -140,50 +139,25 @@ func (s *subject) chancesOf(cell int32) []float64 {
 	return s.chances[int(cell)*s.hidden():][:s.hidden()]
 }
 
-// setDelays sets the delay at each pace. Their mean over trials is the motor delay.
-func (s *subject) setDelays(v fit.Row, step float64, ticks int) {
-	drift, mean := orZeroIn(v, delayDrift), 0.0
-	for _, p := range s.paces {
-		mean += p.share * math.Exp(drift*p.deviations)
-	}
-	for j, p := range s.paces {
-		s.delays[j].set(v.Get(motorDelay)/step*math.Exp(drift*p.deviations)/mean, v.Get(delaySpread), ticks)
-	}
-}
-
-// longestDelay returns the most steps from a decision to its response.
-func (s *subject) longestDelay() (steps int) {
-	for i := range s.delays {
-		steps = max(steps, s.delays[i].steps)
-	}
-	return steps
-}
-
-// An arrival is when the response that the subject decides on would come in a cell, were there no guesses: the chances of its
-// falling on the cell's last tick, and after it. Both are given that it falls after the cell's record begins.
-type arrival struct{ now, later float64 }
-
-// setArrivals sets those of some cells in one state, at every pace.
+// setArrivals sets, for some cells in one state, when the response that the subject decides on would come were there no guesses:
+// on the cell's last tick, or after it. Both are given that it comes after the cell's record begins.
 func (s *subject) setArrivals(cells []cell, state int) {
-	d, paces := &s.states[state], len(s.delays)
-	d.remember(s.longestDelay())
-	var perRecorded [driftPaces]float64
+	d, paces := &s.states[state], len(s.paces)
+	d.remember(s.delay.steps)
+	recorded := make([]arrival, driftPaces)[:paces]
 	for i := range cells {
 		c := &cells[i]
-		if i == 0 || c.from != cells[i-1].from {
+		if c.from > 0 && (i == 0 || c.from != cells[i-1].from) {
 			d.lookBackFrom(&cell{end: c.from})
-			for pace := range paces {
-				_, later := s.delays[pace].arrive(d.recent, 0)
-				perRecorded[pace] = 1 / max(d.undecided+later, 1e-200)
-			}
+			s.delay.arrive(recorded, d.recent, d.undecided, 0)
 		}
 		if i == 0 || !c.decidesLike(&cells[i-1]) {
 			d.lookBackFrom(c)
 		}
 		arrivals := s.arrivals[(i*len(s.states)+state)*paces:][:paces]
-		for pace := range arrivals {
-			now, later := s.delays[pace].arrive(d.recent, c.early)
-			arrivals[pace] = arrival{now * perRecorded[pace], (d.undecided + later) * perRecorded[pace]}
+		s.delay.arrive(arrivals, d.recent, d.undecided, c.early)
+		for pace := 0; c.from > 0 && pace < paces; pace++ {
+			arrivals[pace] = arrival{}.plus(1/max(recorded[pace].later, 1e-200), arrivals[pace])
 		}
 	}
 }
@@ -193,7 +167,7 @@ const leastChance = 1e-20
 
 // setChances races the arrivals against guesses. Those of the silent states never change.
 func (s *subject) setChances() {
-	responding, hidden := len(s.states)*len(s.delays), s.hidden()
+	responding, hidden := len(s.states)*len(s.paces), s.hidden()
 	for i, r := range s.races {
 		chances := s.chances[i*hidden:][:responding]
 		for k, a := range s.arrivals[i*responding:][:responding] {

@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"gonum.org/v1/gonum/floats"
+
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/vigilance/planner"
 )
@@ -108,10 +110,25 @@ func newTangent(ctx context.Context, s solver, centre fit.Row) *tangent {
 	found, err := s.solve(ctx, centre)
 	derivatives := func() [][]float64 {
 		all := make([][]float64, len(centre.Values))
+		var payments [][]float64
 		for i, p := range centre.Parameters {
-			if !p.Fixed || p.Name == "temperature" { // which may follow the pay
+			if !p.Fixed && p.Name != "temperature" {
 				all[i] = differentiate(s, found, centre, i)
 			}
+			if slices.Contains(paymentNames, p.Name) && p.Name != "temperature" && centre.Values[i] > 0 {
+				payments = append(payments, all[i])
+			}
+		}
+		// The temperature may follow the pay, so it has a derivative even if it is fixed. Scaling it with all the payments changes
+		// nothing, which gives that for free if theirs are known, and keeps numerical error from hiding the flat direction.
+		temperature := fit.Model{Parameters: centre.Parameters}.Index("temperature")
+		if slices.ContainsFunc(payments, func(d []float64) bool { return d == nil }) {
+			all[temperature] = differentiate(s, found, centre, temperature)
+			return all
+		}
+		all[temperature] = make([]float64, len(found.LogOdds))
+		for _, d := range payments {
+			floats.Sub(all[temperature], d)
 		}
 		return all
 	}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/vigilance"
 	"github.com/heed-models/heed/vigilance/lab"
 )
@@ -48,45 +49,74 @@ func (k clock) place(tick int) (step, early int) {
 	return step, step*k.ticks - tick
 }
 
-// A delay is the time from the start of the step in which a decision falls to its response.
-type delay struct {
-	lags  []float64 // the chance of each tick; see [vigilance.AppendLags]
-	steps int       // that they span
-	// now and later have the chance of a tick, and of all after it, by how early it is in its step and then by that step.
-	now, later []float64
+// An arrival is when a response comes: the chances of its falling on some tick, and after it.
+type arrival struct{ now, later float64 }
+
+func (a arrival) plus(weight float64, b arrival) arrival {
+	return arrival{a.now + weight*b.now, a.later + weight*b.later}
 }
 
-// set takes the motor delay's mean in steps.
-func (d *delay) set(mean, spread float64, ticks int) {
-	d.lags = vigilance.AppendLags(d.lags[:0], mean, spread, ticks)
-	d.steps = (len(d.lags) + ticks - 1) / ticks
-	size := d.steps * ticks
-	d.now, d.later = slices.Grow(d.now[:0], size)[:size], slices.Grow(d.later[:0], size)[:size]
-	later, tick := 0.0, size
-	for step := d.steps - 1; step >= 0; step-- {
-		for early := range ticks {
-			now := 0.0
-			if tick--; tick < len(d.lags) {
-				now = d.lags[tick]
-			}
-			d.now[early*d.steps+step], d.later[early*d.steps+step] = now, later
+// A delay is the time from the start of the step in which a decision falls to its response.
+type delay struct {
+	lags  [][]float64 // by pace, the chance of each tick; see [vigilance.AppendLags]
+	steps int         // that the longest spans
+	// arrivals has that at each tick: by how early the tick is in its step, then by that step, and then by pace.
+	arrivals []arrival
+}
+
+// set takes the seconds and the ticks of a step. The mean over trials of the delays at all paces is the motor delay.
+func (d *delay) set(v fit.Row, paces []pace, step float64, ticks int) {
+	drift, mean := orZeroIn(v, delayDrift), 0.0
+	for _, p := range paces {
+		mean += p.share * math.Exp(drift*p.deviations)
+	}
+	d.lags, d.steps = resize(d.lags, len(paces)), 0
+	for j, p := range paces {
+		d.lags[j] = vigilance.AppendLags(d.lags[j][:0], v.Get(motorDelay)/step*math.Exp(drift*p.deviations)/mean, v.Get(delaySpread), ticks)
+		d.steps = max(d.steps, (len(d.lags[j])+ticks-1)/ticks)
+	}
+	d.arrivals = resize(d.arrivals, ticks*d.steps*len(paces))
+	clear(d.arrivals)
+	for j, lags := range d.lags {
+		step, early := clock{ticks: ticks}.place(len(lags))
+		later := 0.0
+		for _, now := range slices.Backward(lags) {
+			d.arrivals[(early*d.steps+step-1)*len(paces)+j] = arrival{now, later}
 			later += now
+			if early++; early == ticks {
+				step, early = step-1, 0
+			}
 		}
 	}
 }
 
-// copyOf makes it the same as another, which is quicker than to set it.
-func (d *delay) copyOf(other *delay) {
-	*d = delay{append(d.lags[:0], other.lags...), other.steps, append(d.now[:0], other.now...), append(d.later[:0], other.later...)}
+// atEndOf returns the arrival at the last tick of the step that is so many after the decision's.
+func (d *delay) atEndOf(lag, pace int) arrival {
+	if lag >= d.steps {
+		return arrival{}
+	}
+	return d.arrivals[lag*len(d.lags)+pace]
 }
 
-// arrive takes the chances of a decision in a step and in those before it, the latest first. It returns the chances that its
-// response falls on a tick so early in that step, and after that tick.
-func (d *delay) arrive(decisions []float64, early int) (now, later float64) {
-	ifNow, ifLater := d.now[early*d.steps:][:d.steps], d.later[early*d.steps:][:d.steps]
-	for lag, decided := range decisions[:d.steps] {
-		now += decided * ifNow[lag]
-		later += decided * ifLater[lag]
+// arrive takes the chances of a decision in a step and in those before it, the latest first, and of none by its end. For each pace,
+// it sets the arrival at a tick so early in that step. A fit spends much of its time here.
+func (d *delay) arrive(byPace []arrival, recent []float64, undecided float64, early int) {
+	table := d.arrivals[early*d.steps*len(byPace):][:len(recent)*len(byPace)]
+	a := arrival{later: undecided}
+	if len(byPace) == 1 {
+		for lag, t := range table {
+			a = a.plus(recent[lag], t)
+		}
+		byPace[0] = a
+		return
 	}
-	return now, later
+	b, c, e := a, a, a
+	for lag, decided := range recent {
+		t := (*[driftPaces]arrival)(table[driftPaces*lag:])
+		a, b, c, e = a.plus(decided, t[0]), b.plus(decided, t[1]), c.plus(decided, t[2]), e.plus(decided, t[3])
+	}
+	byPace[0], byPace[1], byPace[2], byPace[3] = a, b, c, e
 }
+
+// resize returns a list of some length, in the same memory if that is large enough.
+func resize[T any](list []T, length int) []T { return slices.Grow(list[:0], length)[:length] }
