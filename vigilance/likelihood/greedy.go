@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/heed-models/heed/fit"
@@ -19,7 +20,7 @@ const (
 	leastResolved, greedyBelow, slightlyNoisy = 0.001, 0.002, 0.007
 	// A slight noise, as a share of the attention cost.
 	slightlyNoisyInCosts = 0.02
-	// The temperature below which an optimum may be one of the spikes, whatever the pay.
+	// The temperature, as a share of the attention cost or else of 1, below which an optimum may be a spike whatever the pay.
 	leastMeasured = 0.1
 )
 
@@ -74,11 +75,11 @@ func (m *Model) greedy(values fit.Values) bool {
 	const nearly = 1.1
 	temperature, reward, measured := m.Index("temperature"), m.Index("reward"), false
 	for _, row := range values {
-		pay := typicalPay(m.task, row[reward])
+		pay, unit := typicalPay(m.task, row[reward]), cmp.Or(orZeroIn(m.Row(row), "attention_cost"), 1)
 		if row[temperature] < nearly*leastResolved*pay {
 			return true
 		}
-		measured = measured || row[temperature] >= max(leastMeasured, greedyBelow*pay)
+		measured = measured || row[temperature] >= max(leastMeasured*unit, greedyBelow*pay)
 	}
 	return !measured
 }
