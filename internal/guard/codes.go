@@ -1,6 +1,7 @@
 package guard
 
 import (
+	"cmp"
 	"math"
 	"slices"
 )
@@ -56,31 +57,20 @@ func standsOut(code float64, count int, others Sample) bool {
 		return alone && gap > (high-low)/2 && count < len(others)/2
 	case code < 0 && low >= 0:
 		return alone && (gap > high-low || count > 2 && -code > 2*others.Gap(0))
-	case math.Abs(code) >= 999 && others.Spike(code, count, 0) < Unlikely:
+	case math.Abs(code) >= 999 && spike(code, count, others) < Unlikely:
 		return true
 	}
 	return alone && gap > high-low
 }
 
-// Spike returns the chance that a value would occur count times, given how often the nearest ones in the sample do,
-// which must not include it. Values that differ by no more than noise are one.
-func (s Sample) Spike(x float64, count int, noise float64) float64 {
+// spike returns the chance that a value would occur count times, given how often the nearest of a measurement's other values do.
+func spike(x float64, count int, others Sample) float64 {
 	const neighbours, commoner = 10, 4 // an honest value may be some times as common as the commonest near it
-	at, _ := slices.BinarySearch(s, x)
-	levels, most := 0, 0
-	for below, above := s[:at], s[at:]; levels < neighbours && len(below)+len(above) > 0; levels++ {
-		var level Sample
-		if len(above) == 0 || len(below) > 0 && x-below[len(below)-1] < above[0]-x {
-			level = below.Between(below[len(below)-1]-noise, x)
-			below = below[:len(below)-len(level)]
-		} else {
-			level = above.Between(x, math.Nextafter(above[0]+noise, math.Inf(1)))
-			above = above[max(len(level), 1):]
-		}
-		most = max(most, len(level))
+	levels := slices.Compact(slices.Clone(others))
+	slices.SortFunc(levels, func(a, b float64) int { return cmp.Compare(math.Abs(a-x), math.Abs(b-x)) })
+	most := 0
+	for _, level := range levels[:neighbours] {
+		most = max(most, len(others.Between(level, math.Nextafter(level, math.Inf(1)))))
 	}
-	if levels < neighbours {
-		return 1
-	}
-	return Crowding(count, levels*most, commoner/float64(levels))
+	return Crowding(count, neighbours*most, float64(commoner)/neighbours)
 }

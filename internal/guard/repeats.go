@@ -116,11 +116,7 @@ func (c *cohort) drop(s *session, i int, original *session, j int) {
 // aligned weighs n rows of a session, from row i, against those from row j of the original.
 func aligned(s *session, i int, original *session, j, n int) (e evidence) {
 	for k := range n {
-		chance := original.chance(j+k, s, true)
-		if s == original { // a subject in a rut repeats the trial before, however that one came about
-			chance = max(chance, s.chance(i+k, s, true))
-		}
-		e.add(s.rows[i+k].key == original.rows[j+k].key, chance)
+		e.add(s.rows[i+k].key == original.rows[j+k].key, original.chance(j+k, s, true))
 	}
 	return e
 }

@@ -71,6 +71,7 @@ func TestCopiesAreFoundHoweverTheyWereSaved(t *testing.T) {
 			"appended every trial":  {[][]Trial{growing}, 0},
 			"pasted twice":          {[][]Trial{slices.Concat(a[:70], a[30:])}, 0},
 			"rounded":               {[][]Trial{rounded(a), a}, 0},
+			"appended, rounded":     {[][]Trial{slices.Concat(a, rounded(a[:80]))}, 0},
 			"sorted":                {[][]Trial{a, sorted(a)}, 0},
 			"rounded and shuffled":  {[][]Trial{a, shuffled(rng, rounded(a))}, 0},
 			"sorted with its copy":  {[][]Trial{sorted(slices.Concat(a, a))}, 0},

@@ -128,6 +128,15 @@ func count(b bool) int {
 	return 0
 }
 
+// multiples returns the share of some times that are whole multiples of a step.
+func multiples(times guard.Sample, step float64) float64 {
+	n := 0
+	for _, x := range times {
+		n += count(math.Abs(math.Remainder(x, step)) < 1e-6)
+	}
+	return float64(n) / float64(len(times))
+}
+
 // clockTick estimates the resolution of the clock that gave some times, in seconds: the largest step that fits them
 // all or, since that fails if any is odd or rounded, what their gaps and ties suggest.
 func clockTick(times guard.Sample) float64 {

@@ -8,6 +8,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/internal/testassert"
 )
 
@@ -179,4 +180,24 @@ func TestSilentSessionsOnOneScheduleAreNotCopies(t *testing.T) {
 	if c.Trials() != 60 {
 		t.Errorf("%d trials, want both days' 30", c.Trials())
 	}
+}
+
+func TestReactionTimesWithNoMissesOrShortWaitsAreDoubted(t *testing.T) {
+	rng := random.New(1, "doubted", 0)
+	for column, longestWait := range map[string]float64{"response": 5, "rt": 0.7} {
+		text := tabulate("onset,"+column, make([]truth, 100), func(int, truth) []any {
+			return []any{toMillisecond(between(rng, longestWait/5, longestWait)), toMillisecond(between(rng, 0.25, 0.7))}
+		})
+		u := user{files: map[string]string{"day.csv": text}, format: Format{Columns: map[string]string{"response": column}}}
+		warns(t, testassert.Must(u.read(t)), "like reaction times")
+	}
+}
+
+func TestTheAdvisedWindowPartsTheSlowestHitFromTheEarliestDeadline(t *testing.T) {
+	want := append(listener(1, 200), truth{3, 4.966}, truth{2, math.NaN()}, truth{4, math.NaN()})
+	text := tabulate("onset,response", want, func(i int, t truth) []any {
+		return []any{t.onset, or(t.response-t.onset, 2-0.004*float64(max(0, i-199)))}
+	})
+	c, _ := (&user{files: map[string]string{"day.csv": text}, format: Format{FromOnset: true}}).follow(t)
+	holdsTruth(t, c, want)
 }

@@ -39,9 +39,7 @@ func checkUnits(s *survey) finding {
 	const longestWait, roundWait = 3600, 100 // seconds: typical of any task, and of one whose waits are whole numbers
 	sizes := map[string]guard.Sample{"onset": s.sizes("onset"), "response": s.sizes("response"), "duration": s.sizes("duration")}
 	seconds := func(role string, q float64) float64 { return sizes[role].Quantile(q) / s.perSecond(role) }
-	mostlyWhole := func(role string) bool {
-		return len(slices.DeleteFunc(slices.Clone(sizes[role]), func(x float64) bool { return math.Abs(x-math.Round(x)) < 1e-6 })) < (len(sizes[role])+3)/4
-	}
+	wholeWaits := multiples(sizes["onset"], 1) > 0.75
 	// Responses on the onsets' clock that come within the window vouch for waits of many minutes.
 	reactions := sampleOf(s.rows, (*record).reactionTime)
 	vouched := !s.FromOnset && 4*len(reactions.Between(jitter, s.latestHit())) > len(reactions) || s.Units["onset"] > 0
@@ -51,15 +49,15 @@ func checkUnits(s *survey) finding {
 
 	const tooLong, tooShort = "most times in this column are longer than any trial", "most times in this column are under 50 ms, which is too short for a trial"
 	switch wait := seconds("onset", 0.5); {
-	case wait > longestWait, !vouched && s.units["onset"] == time.Second && (wait > MaxSeconds || wait >= roundWait && mostlyWhole("onset")):
+	case wait > longestWait, !vouched && s.units["onset"] == time.Second && (wait > MaxSeconds || wait >= roundWait && wholeWaits):
 		return s.adviseUnits(sizes, "onset", "most waits are over "+text(roundWait)+" s")
 	case 2*len(late) > len(sizes["response"]):
 		return s.adviseUnits(sizes, "response", "most responses come long after the signal has ended")
 	case seconds("duration", 0.5) > MaxSeconds && !(wait > MaxSeconds/10):
 		return s.adviseUnits(sizes, "duration", tooLong)
-	case seconds("onset", 0.9) < jitter && (len(sizes["onset"]) > 2 || !(seconds("response", 0.9) >= jitter)):
+	case seconds("onset", 0.9) < jitter:
 		return s.adviseUnits(sizes, "onset", tooShort)
-	case seconds("response", 0.9) < 0.03 && len(sizes["response"]) > 2 && s.units["response"] < time.Second && !mostlyWhole("response"):
+	case seconds("response", 0.9) < 0.03 && len(sizes["response"]) > 2 && s.units["response"] < time.Second:
 		return s.adviseUnits(sizes, "response", tooShort)
 	}
 	return finding{}
