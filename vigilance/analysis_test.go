@@ -53,6 +53,7 @@ func TestThePeriodIsTheFundamentalOrNone(t *testing.T) {
 		period float64
 	}{
 		"every other step":        {pulses(2, 1, 0), 2},
+		"twice in five steps":     {pulses(2.5, 1, 0), 5},
 		"a long period":           {pulses(23, 0.9, 0.01), 23},
 		"between two steps":       {pulses(3.5, 1, 0), 3.5},
 		"weak, between two steps": {pulses(3.5, 0.7, 0.15), 3.5},

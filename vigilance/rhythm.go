@@ -58,7 +58,7 @@ func (r *Rhythm) Autocorrelation() estimate.Curve {
 
 // Period returns the fundamental period in steps. It exists if some peak of A rises by [RhythmicRise], and stands half as far
 // above the valleys on both sides of it; that height is the peak's prominence. The period is then the lag of the first peak
-// with at least 0.4 of the greatest prominence, so that it is neither a multiple of the period nor a ripple before it. The
+// with enough of the greatest prominence ([leastShare]), so that it is neither a multiple of the period nor a ripple before it. The
 // interval is over the resamples that have a period.
 func (r *Rhythm) Period() estimate.Estimate {
 	a, resamples := r.bootstrap()
@@ -99,8 +99,6 @@ func rises(a []float64) []float64 {
 
 // fundamental returns the period of an autocorrelation that starts at lag 1, as [Rhythm.Period] defines it.
 func fundamental(a []float64) (lag float64) {
-	// A period between two whole steps shares its peak between them, and so may be only half as prominent as its multiple.
-	const share = 0.4
 	rise, prominences, rhythmic := rises(a), make([]float64, len(a)), false
 	for l := 1; l+1 < len(a); l++ {
 		if a[l] >= a[l-1] && a[l] > a[l+1] {
@@ -111,8 +109,24 @@ func fundamental(a []float64) (lag float64) {
 	if !rhythmic {
 		return math.NaN()
 	}
-	least := share * slices.Max(prominences)
-	return float64(1 + slices.IndexFunc(prominences, func(p float64) bool { return p >= least }))
+	greatest := slices.Max(prominences)
+	for l, prominence := range prominences {
+		if prominence > 0 && prominence >= leastShare(a, l)*greatest {
+			return float64(l + 1)
+		}
+	}
+	return math.NaN()
+}
+
+// leastShare returns the share of the greatest prominence at which the peak at a[l] is the period. A period between two
+// whole steps shares its peak between them, and so may be only half as prominent as its multiple. But intervals of two
+// and of three steps are too unlike to be one period, rounded: looks at those repeat a longer pattern.
+func leastShare(a []float64, l int) float64 {
+	const shared, whole = 0.4, 0.8
+	if lag := l + 1; lag == 2 || lag == 3 && a[l-1] > a[l+1] {
+		return whole
+	}
+	return shared
 }
 
 // valley returns the lowest value on one side of a peak, before any that is higher than the peak.

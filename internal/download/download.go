@@ -91,6 +91,9 @@ func (f File) request(ctx context.Context, path string, progress func(done, tota
 		return err
 	}
 	done := fileSize(path)
+	if progress != nil { // so that a silent server shows as a stall
+		progress(int(done), int(f.Length))
+	}
 	request.Header.Set("Accept-Encoding", "identity") // so that ranges count the file's own bytes
 	if done > 0 {
 		request.Header.Set("Range", fmt.Sprintf("bytes=%d-", done))

@@ -66,14 +66,8 @@ func (t *Table) Blank() bool { return t.stream == nil && t.Columns() == nil }
 // Of returns a table with a row for each struct and a column for each field that has a json tag, so that one type
 // gives a command both its JSON and its CSV.
 func Of[T any](name string, rows []T) *Table {
-	t := New(name)
-	var fields [][]int
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[T]()) {
-		if column, _, _ := strings.Cut(field.Tag.Get("json"), ","); column != "" && column != "-" {
-			t.header = append(t.header, column)
-			fields = append(fields, field.Index)
-		}
-	}
+	header, fields := tagged(reflect.TypeFor[T]())
+	t := &Table{Name: name, header: header}
 	for _, row := range rows {
 		value, cells := reflect.ValueOf(row), make([]any, len(fields))
 		for i, field := range fields {
@@ -82,6 +76,24 @@ func Of[T any](name string, rows []T) *Table {
 		t.rows = append(t.rows, &Row{t.header, cells})
 	}
 	return t
+}
+
+// tagged returns the name and index of each field with a json tag, those of embedded structs included. Unlike
+// [reflect.VisibleFields], it keeps a field that has the name of the struct that holds it.
+func tagged(of reflect.Type) (columns []string, indexes [][]int) {
+	for field := range of.Fields() {
+		switch column, _, _ := strings.Cut(field.Tag.Get("json"), ","); {
+		case column == "" && field.Anonymous && field.Type.Kind() == reflect.Struct:
+			inner, within := tagged(field.Type)
+			columns = append(columns, inner...)
+			for _, index := range within {
+				indexes = append(indexes, slices.Concat(field.Index, index))
+			}
+		case column != "" && column != "-":
+			columns, indexes = append(columns, column), append(indexes, field.Index)
+		}
+	}
+	return columns, indexes
 }
 
 // Stream returns a table too large to hold, whose rows are made while it is written.

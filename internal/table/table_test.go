@@ -68,3 +68,16 @@ func TestRowsThatDisagreeOnTheirColumnsAreAnError(t *testing.T) {
 		}
 	}
 }
+
+func TestAFieldMayHaveTheNameOfItsStruct(t *testing.T) {
+	type Level struct {
+		Level string `json:"level"`
+	}
+	type row struct {
+		Level
+		Run int `json:"run"`
+	}
+	if got, want := table.Of("", []row{{Level{"large"}, 1}}).String(), "level  run\nlarge  1\n"; got != want {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

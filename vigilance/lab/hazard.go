@@ -1,6 +1,8 @@
 package lab
 
 import (
+	"maps"
+	"math"
 	"slices"
 
 	"github.com/heed-models/heed/estimate"
@@ -41,6 +43,25 @@ func (w window) inSignal(t *Trial) wait {
 type Hazard struct {
 	Times []float64           // the middle of each bin, in seconds
 	Rates []estimate.Estimate // the responses in it for each second spent waiting there
+}
+
+// NoiseHorizon returns the whole seconds of noise that about one trial in ten outlasts. Later hazards rest on too few.
+func (c *Cohort) NoiseHorizon() float64 {
+	ending := map[float64]int{} // trials by the second in which their noise ends
+	for _, s := range c.Subjects {
+		for _, t := range s.Trials {
+			ending[math.Floor(t.Noise)+1]++
+		}
+	}
+	trials := c.Trials()
+	left := trials
+	for _, second := range slices.Sorted(maps.Keys(ending)) {
+		left -= ending[second]
+		if left <= trials/10 {
+			return second
+		}
+	}
+	return 0
 }
 
 // NoiseHazard returns the hazard in so many seconds from the start of the trial, over all the selections' trials.

@@ -29,7 +29,7 @@ import (
 type commandLine struct {
 	commonLine
 
-	Reproduce reproduceCmd      `cmd:"" help:"Redraw the figures of both papers and test their claims."`
+	Reproduce reproduceCmd      `cmd:"" variants:"" help:"Redraw the figures of both papers and test their claims."`
 	Search    searchCommands    `cmd:"" help:"Visual search with feature-based attention (Griffith et al., 2023)."`
 	Scene     sceneCommands     `cmd:"" help:"The same search in photographs, with a fovea, fitted to people."`
 	Vigilance vigilanceCommands `cmd:"" help:"Paying for attention while waiting for a signal (Boominathan et al., 2025)."`

@@ -11,6 +11,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"github.com/alecthomas/kong"
 
@@ -85,6 +86,9 @@ func (o *Output) checkOut(ctx context.Context) error {
 	case o.capture != nil || kind == outNone:
 		return nil
 	case kind == "":
+		if o.parsed.Selected().Tag.Has("variants") { // other settings make another work, and not a correction of the last
+			o.variant = strings.Join(o.commandLine()[1:], " ")
+		}
 		defer o.unlock() // runs into one folder work side by side, and take turns only to save
 		return o.claim(ctx, atomicfile.LockFolder)
 	default:
@@ -120,7 +124,7 @@ func (o *Output) claim(ctx context.Context, lock locker) error {
 	if err := o.lock(ctx, o.folder(), lock); err != nil || atomicfile.Unsettled(o.folder()) {
 		return err // a sharer cannot settle a folder, and so cannot yet tell what is heed's
 	}
-	return report.Check(o.folder(), commandName(o.parsed))
+	return report.Check(o.folder(), report.Run{Command: commandName(o.parsed), Variant: o.variant})
 }
 
 // lock holds a folder until unlock, or the end of the command.

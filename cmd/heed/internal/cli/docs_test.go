@@ -85,6 +85,11 @@ func TestDocs(t *testing.T) {
 				t.Fatal(err)
 			}
 			dir := t.TempDir()
+			defer func() {
+				if err := checkFigures(dir); err != nil {
+					t.Error(err)
+				}
+			}()
 			if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(testenv.Root("examples"))); err != nil {
 				t.Fatal(err)
 			}

@@ -40,11 +40,18 @@ func (c *exploreCmd) Run(ctx context.Context, out *Output) error {
 		return err
 	}
 	searchFlags := givenAs(out, map[string]string{"images": "images", "size": "size", "bit-depth": "bit-depth", "network": "network"})
-	searchTab := explore.Search(ctx, out.Seed, searchFlags, func() (network.Model, error) { return source.model(ctx, out, source.set.Test) })
+	searchTab := explore.Search(ctx, out.Seed, searchFlags, func() (network.Model, error) {
+		defer out.status.clear()
+		return source.model(ctx, out, source.set.Test)
+	})
 
 	searcher := searcherFlags{Network: c.SceneNetwork, Searcher: c.Searcher}
 	sceneFlags := givenAs(out, map[string]string{"scene-network": "network", "searcher": "searcher", "bit-depth": "bit-depth"})
-	sceneTab := explore.Scene(ctx, out.Seed, pictures, sceneFlags, func() (present.Model, *vision.Network, error) { return searcher.model(ctx, out) })
+	sceneTab := explore.Scene(ctx, out.Seed, pictures, sceneFlags, func() (present.Model, *vision.Network, error) {
+		defer out.status.clear()
+		return searcher.model(ctx, out)
+	})
+	searchTab.Activity, sceneTab.Activity = out.status.activity, out.status.activity
 
 	return explore.Serve(ctx, c.Port, func(address string) error {
 		return out.Print(Result{JSON: map[string]string{"url": address}, Summary: "Open " + address + " in a browser. Ctrl-C stops heed."})

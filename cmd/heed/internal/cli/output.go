@@ -33,6 +33,7 @@ type Output struct {
 	inputs   []string
 	stamps   map[string]string // of the inputs that are slow to hash; see cache.DigestOnce
 	warnings []string
+	variant  string // see report.Run
 	release  func() // of the output folder's lock, while that is held
 	// capture, if set, takes the result in place of the terminal and the disk.
 	capture func(Result)
@@ -92,7 +93,7 @@ func (o *Output) Progress(stage string) func(done, total int) {
 	return func(done, total int) { o.status.progress(stage, done, total) }
 }
 
-// Warn prints a warning on standard error.
+// Warn prints a warning on standard error, and keeps it for the report.
 func (o *Output) Warn(format string, args ...any) {
 	o.warnings = append(o.warnings, fmt.Sprintf(format, args...))
 	o.Note("warning: "+format, args...)

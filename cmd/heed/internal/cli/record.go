@@ -20,7 +20,7 @@ func (o *Output) record(ctx context.Context) (report.Run, error) {
 	inputs, err := digests(ctx, o.read(), o.stamps)
 	return report.Run{
 		Version: version(), Command: commandName(o.parsed), Seed: o.Seed, Threads: cmp.Or(o.common.Threads, runtime.GOMAXPROCS(0)), Settings: o.settings(),
-		Inputs: inputs, Timings: o.status.timings(), Start: o.start, Line: o.commandLine(),
+		Variant: o.variant, Warnings: o.warnings, Inputs: inputs, Timings: o.status.timings(), Start: o.start, Line: o.commandLine(),
 	}, err
 }
 

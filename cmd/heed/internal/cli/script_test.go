@@ -31,6 +31,11 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SHARED", shared)
 			env.Setenv("EXAMPLES", testenv.Root("examples"))
 			env.Setenv("HEED_CACHE", filepath.Join(cache, filepath.Base(env.WorkDir)))
+			env.Defer(func() {
+				if err := checkFigures(env.WorkDir); err != nil {
+					t.Error(err)
+				}
+			})
 			return nil
 		},
 		Condition: func(name string) (bool, error) {

@@ -30,12 +30,16 @@ type status struct {
 	seconds  map[string]float64 // for run.json
 	bar      *progressbar.ProgressBar
 	shown    *stage // the one that the bar shows
+	latest   *stage // the last to report, unless it is over
 }
 
 type stage struct {
-	start    time.Time
-	nextLine time.Duration
-	lastSent time.Duration // when its last event went out
+	name        string
+	done, total int
+	advanced    time.Time // when done last changed
+	start       time.Time
+	nextLine    time.Duration
+	lastSent    time.Duration // when its last event went out
 }
 
 func newStatus(out io.Writer) *status {
@@ -49,9 +53,13 @@ func (s *status) progress(name string, done, total int) {
 	now := time.Now()
 	st := s.stages[name]
 	if st == nil {
-		st = &stage{start: now, nextLine: firstLine}
+		st = &stage{name: name, start: now, advanced: now, nextLine: firstLine}
 		s.stages[name] = st
 	}
+	if done != st.done {
+		st.advanced = now
+	}
+	st.done, st.total, s.latest = done, total, st
 	s.seconds[strings.ToLower(name)] = now.Sub(st.start).Seconds()
 	switch elapsed := now.Sub(st.start); {
 	case total <= 0 || done <= 0:
@@ -84,6 +92,23 @@ func (s *status) clear() {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.dropBar()
+	s.latest = nil
+}
+
+// activity says how far the work in hand has come, and if it has stalled, for a reader who does not see the terminal.
+func (s *status) activity() string {
+	const stalled = 5 * time.Second
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	st := s.latest
+	if st == nil || st.done >= st.total {
+		return ""
+	}
+	text := fmt.Sprintf("%s: %.0f%%.", st.name, 100*float64(st.done)/float64(st.total))
+	if wait := time.Since(st.advanced); wait >= stalled {
+		text += fmt.Sprintf(" There has been no progress for %s. heed is still trying.", wait.Round(time.Second))
+	}
+	return text
 }
 
 func (s *status) println(line string) {

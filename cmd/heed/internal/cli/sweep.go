@@ -17,6 +17,7 @@ import (
 
 	"github.com/heed-models/heed/cmd/heed/internal/cache"
 	"github.com/heed-models/heed/cmd/heed/internal/config"
+	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/cmd/heed/internal/study"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/atomicfile"
@@ -74,6 +75,8 @@ func (c *sweepCmd) Run(ctx context.Context, out *Output) error {
 	if err := checkStudy(out.parsed.Model.Node, sweep.Study); err != nil {
 		return input.Errorf("%s: %w", c.Study, err)
 	}
+	sweep.Variant = sweep.VariantAt(c.Study)
+	out.variant = sweep.Variant
 	sweep.Default("seed", strconv.FormatUint(out.Seed, 10))
 	if c.Slurm {
 		if err := out.claim(ctx, atomicfile.ShareFolder); err != nil { // with the tasks of an earlier submission
@@ -130,7 +133,7 @@ func (c *sweepCmd) followPlan(ctx context.Context, out *Output, sweep *study.Swe
 	if err != nil {
 		return err
 	}
-	sweep.Study = plan.Study
+	sweep.Study, out.variant = plan.Study, plan.Study.Variant
 	if c.Merge {
 		if err := out.claim(ctx, atomicfile.LockFolder); err != nil {
 			return err
@@ -155,7 +158,7 @@ func merge(ctx context.Context, out *Output, sweep *study.Sweep, kept int) error
 		return merged.Err()
 	}
 	if merged.Warned > 0 {
-		out.Warn("%d runs gave warnings; see the column warnings of results.csv", merged.Warned)
+		out.Warn("%d runs gave warnings; see the column warnings of results.csv, which begins: %s", merged.Warned, strings.Join(merged.Warnings(), "; "))
 	}
 	if err := out.Write(ctx, Result{
 		JSON: struct {
@@ -219,5 +222,6 @@ func (o *Output) runForStudy(ctx context.Context, args []string, partOfCohort bo
 		return study.Outcome{}, err
 	}
 	data, err := json.Marshal(result.JSON)
-	return study.Outcome{JSON: data, Inputs: out.read(), Warnings: out.warnings, Evidence: out.evidence}, err
+	return study.Outcome{JSON: data, Inputs: out.read(), Warnings: out.warnings, Evidence: out.evidence,
+		Options: report.Run{Line: out.commandLine()}.Options()}, err
 }

@@ -5,23 +5,28 @@
 const patience = 120; // ms
 // How long to wait before asking a stopped server again.
 const retryDelay = 500; // ms
+// How often to ask what heed is doing, while a request is slow.
+const activityDelay = 1000; // ms
 
-// The address holds each control that has left its starting value, under its id.
-const controls = [...document.querySelectorAll(".control :is(input, select)")];
-const starts = new Map(controls.map((control) => [control, control.value]));
+// The address holds each control that has left its starting value, under its id. A menu's choice is there by name, since
+// its place in the list may be another's after a restart.
+const setting = (control) => control.selectedOptions?.[0].text ?? control.value;
+const controlsOf = (element) => [...element.querySelectorAll(".control :is(input, select)")];
+const starts = new Map(controlsOf(document).map((control) => [control, setting(control)]));
 
-function readAddress() {
+function readAddress(section) {
   const settings = new URLSearchParams(location.search);
-  for (const control of controls) {
-    const value = parseFloat(settings.get(control.id));
-    if (Number.isFinite(value)) control.value = value; // a slider keeps it within its range
-    control.value ||= starts.get(control); // a menu that lacks it goes blank
+  for (const control of controlsOf(section)) {
+    for (const text of [starts.get(control), settings.get(control.id)]) {
+      const value = parseFloat(control.options ? [...control.options].find((option) => option.text === text)?.value : text);
+      if (Number.isFinite(value)) control.value = value; // a slider keeps it within its range
+    }
   }
 }
 
 function writeAddress() {
   const address = new URL(location);
-  address.search = new URLSearchParams(controls.filter((c) => c.value !== starts.get(c)).map((c) => [c.id, c.value]));
+  address.search = new URLSearchParams([...starts].filter(([c, start]) => setting(c) !== start).map(([c]) => [c.id, setting(c)]));
   history.replaceState(null, "", address);
 }
 
@@ -47,6 +52,7 @@ function connect(section) {
   const form = section.querySelector("form");
   const frame = section.querySelector(".frame");
   const alert = section.querySelector("[role=alert]");
+  const activity = section.querySelector(".activity");
   let pending = null;
   let shown = null;
 
@@ -65,6 +71,7 @@ function connect(section) {
     const deadline = performance.now() + patience;
     pending = { query, drop: () => setTimeout(() => controller.abort(), deadline - performance.now()) };
     frame.ariaBusy = true;
+    const watch = setInterval(showActivity, activityDelay);
     try {
       const response = await fetch(`frame/${section.dataset.view}?${query}`, { signal: controller.signal });
       const body = await response.text();
@@ -76,12 +83,20 @@ function connect(section) {
         await new Promise((resolve) => setTimeout(resolve, retryDelay));
       }
     }
+    clearInterval(watch);
     pending = null;
     frame.ariaBusy = false;
     update();
   }
 
+  async function showActivity() {
+    const response = await fetch(`activity/${section.dataset.view}`).catch(() => null);
+    const text = response?.ok ? await response.text() : "";
+    if (pending) activity.textContent = text;
+  }
+
   function settle(query, problem) {
+    activity.textContent = "";
     shown = query;
     if (problem) frame.replaceChildren();
     if (alert.textContent !== problem) alert.textContent = problem; // a screen reader announces each change
@@ -109,18 +124,18 @@ const views = [...document.querySelectorAll("[data-view]")].map((section) => ({
   update: connect(section),
 }));
 
+// show brings up the view that the address names, as it was there. The other views keep their settings.
 function show() {
   const current = views.find((view) => view.link.hash === location.hash) ?? views[0];
   for (const view of views) {
     view.section.hidden = view !== current;
     view.link.ariaCurrent = view === current;
   }
+  readAddress(current.section);
+  writeAddress();
   current.update();
 }
 
-addEventListener("hashchange", () => {
-  writeAddress(); // going back brings an older address
-  show();
-});
-readAddress();
+addEventListener("popstate", show); // a tab's link fires it too
+for (const view of views) readAddress(view.section);
 show();

@@ -12,6 +12,7 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"net/url"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -37,6 +38,7 @@ func TestRequests(t *testing.T) {
 	}{
 		{"http://127.0.0.1:80/", "cross-site", http.StatusOK, "Signal length"},
 		{"http://localhost:9/frame/vigilance?reward=0", "same-origin", http.StatusOK, "gives up"},
+		{"http://localhost/frame/vigilance?reward=600&attention-cost=3&false-alarm-cost=0&signal=0.6&p-high=0.95", "", http.StatusOK, "rhythm</dt><dd>0.60 s"},
 		{"http://example.org/", "", http.StatusForbidden, "127.0.0.1"},
 		{"http://localhost.example.org/frame/vigilance", "", http.StatusForbidden, "127.0.0.1"},
 		{"http://localhost/frame/vigilance", "cross-site", http.StatusForbidden, "own page"},
@@ -199,11 +201,13 @@ func TestInABrowser(t *testing.T) {
 		b.press(strings.Repeat(kb.Tab, 4)+strings.Repeat(kb.ArrowLeft, 4), "--reward 160")
 		var result struct {
 			HitRate struct{ Mean float64 } `json:"hit_rate"`
+			Return  struct{ Low, High float64 }
 		}
 		b.rerun(0, &result)
 		if got, want := b.readout("Hits"), fmt.Sprintf("%.1f%%", 100*result.HitRate.Mean); got != want || got == before {
 			t.Errorf("hits went from %s to %s, and the command gives %s", before, got, want)
 		}
+		b.press("", fmt.Sprintf("95%% interval %.1f to %.1f", result.Return.Low, result.Return.High))
 		b.fitsAPhone()
 		b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 4) + kb.End + kb.Tab + kb.Home))
 		b.await(`view.querySelector("[role=status]")?.textContent.includes("Rest is more accurate") && !view.querySelector("svg")`)
@@ -225,8 +229,11 @@ func TestInABrowser(t *testing.T) {
 			Map []float64 `json:"priority_map"`
 		}
 		b.rerun(0, &found)
-		b.await(fmt.Sprintf(`[...view.querySelectorAll("figure:nth-child(2) text")].slice(1).map((e) => e.textContent).join(" ") == %q`,
-			strings.Trim(fmt.Sprintf("%.3f", found.Map), "[]")))
+		var tiles []string
+		for position, priority := range found.Map {
+			tiles = append(tiles, fmt.Sprintf("%d %.3f", position+1, priority))
+		}
+		b.await(fmt.Sprintf(`[...view.querySelectorAll("figure:nth-child(2) text")].slice(1).map((e) => e.textContent).join(" ") == %q`, strings.Join(tiles, " ")))
 		var run struct {
 			BestBeta float64                `json:"best_beta"`
 			BestCost struct{ Mean float64 } `json:"best_cost"`
@@ -257,12 +264,7 @@ func TestInABrowser(t *testing.T) {
 	t.Run("the page outlives a broken connection", func(t *testing.T) {
 		b := tab{t, page.ctx}
 		var stopped atomic.Bool
-		handler := explore.Handler(explore.View{
-			Name: "echo", Sliders: []explore.Slider{{Flag: "x", Max: 9, Step: 1}},
-			Draw: func(_ context.Context, v explore.Values) (explore.Frame, error) {
-				return explore.Frame{Notice: fmt.Sprint("x is ", v["x"])}, nil
-			},
-		})
+		handler := explore.Handler(echo("echo"))
 		server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 			if stopped.Load() {
 				panic(http.ErrAbortHandler)
@@ -301,6 +303,95 @@ func TestInABrowser(t *testing.T) {
 			t.Errorf("the first request ended with %v", err)
 		}
 	})
+}
+
+// echo returns a view whose frame states its settings.
+func echo(name string) explore.View {
+	return explore.View{
+		Name: name, Title: name, Sliders: []explore.Slider{{Flag: "x", Max: 9, Step: 1}},
+		Draw: func(_ context.Context, v explore.Values) (explore.Frame, error) {
+			return explore.Frame{Notice: fmt.Sprint(name, " x is ", v["x"])}, nil
+		},
+	}
+}
+
+func TestBackReturnsToTheViewBefore(t *testing.T) {
+	b, server := newTab(t), httptest.NewServer(explore.Handler(echo("one"), echo("two")))
+	defer server.Close()
+	b.do(chromedp.Navigate(server.URL), chromedp.Focus("#one-x"))
+	b.press(kb.ArrowRight, "one x is 1")
+	b.do(chromedp.Click(`a[href="#two"]`), chromedp.Focus("#two-x"))
+	b.press(kb.End, "two x is 9")
+	b.await(`(history.back(), true)`)
+	b.press("", "one x is 1")
+	b.do(chromedp.Reload())
+	b.press("", "one x is 1")
+	b.do(chromedp.Click(`a[href="#two"]`))
+	b.press("", "two x is 9")
+
+	b.do(chromedp.Click(`a[href="#one"]`), chromedp.Focus("#one-x"))
+	b.press(kb.End, "one x is 9")
+	b.await(`(history.go(-2), true)`)
+	b.press("", "one x is 1")
+}
+
+func TestARestartWithOtherPicturesShowsTheNewList(t *testing.T) {
+	b, flags := newTab(t), ownScene(t)
+	room, dir := flags[1], t.TempDir()
+	pictures := func(names ...string) (all []string) {
+		for _, name := range names {
+			path := filepath.Join(dir, name)
+			if err := os.WriteFile(path, testassert.Must(os.ReadFile(room)), 0o600); err != nil {
+				t.Fatal(err)
+			}
+			all = append(all, "--picture", path)
+		}
+		return append(all, flags[2:]...)
+	}
+	shows := func(b tab, name string) {
+		b.Helper()
+		b.await(fmt.Sprintf(`view.querySelector("select").selectedOptions[0].text == %[1]q && view.querySelector("pre")?.textContent.includes(%[1]q)`, name))
+	}
+	var port, settings string
+	t.Run("first", func(t *testing.T) {
+		b, address := tab{t, b.ctx}, serve(t, pictures("hall.png", "yard.png")...)
+		b.do(chromedp.Navigate(address+"#scene"), chromedp.Focus("#scene-picture"), chromedp.KeyEvent(kb.ArrowDown))
+		shows(b, "yard.png")
+		port, settings = b.await(`location.port`), b.await(`location.search + location.hash`)
+	})
+	t.Run("reordered", func(t *testing.T) {
+		b, address := tab{t, b.ctx}, serve(t, append(pictures("attic.png", "hall.png", "yard.png"), "--port", port)...)
+		b.do(chromedp.KeyEvent(kb.ArrowUp)) // in the page of the first start
+		b.await(`view.querySelector("[role=alert]").textContent.includes("Open the whole address") && !view.querySelector("svg")`)
+		b.do(chromedp.Navigate(address + settings))
+		shows(b, "yard.png")
+	})
+	t.Run("gone", func(t *testing.T) {
+		b := tab{t, b.ctx}
+		b.do(chromedp.EmulateViewport(390, 740), chromedp.Navigate(serve(t, pictures("attic.png")...)+settings))
+		shows(b, "attic.png")
+		const spare = `[view.querySelector("select")].map((menu) => {
+			const room = menu.offsetWidth;
+			menu.style = "width: max-content";
+			return room - menu.offsetWidth;
+		})`
+		if pixels := b.await(spare); strings.HasPrefix(pixels, "-") {
+			t.Errorf("on a phone, the menu has %s pixels to spare", pixels)
+		}
+	})
+}
+
+func TestADownloadThatHangsSaysSo(t *testing.T) {
+	b := newTab(t)
+	hub := httptest.NewServer(http.HandlerFunc(func(_ http.ResponseWriter, r *http.Request) { <-r.Context().Done() }))
+	t.Cleanup(hub.Close)
+	for name, value := range map[string]string{
+		"HF_ENDPOINT": hub.URL, "HEED_CACHE": t.TempDir(), "HF_HOME": t.TempDir(), "HF_HUB_CACHE": "", "HF_HUB_OFFLINE": "", "HF_TOKEN": "",
+	} {
+		t.Setenv(name, value)
+	}
+	b.do(chromedp.Navigate(serve(t) + "#scene"))
+	b.await(`/^Downloading .*: 0%. There has been no progress for/.test(view.querySelector(".activity").innerText)`)
 }
 
 // BenchmarkSlider times a vigilance slider from its input event to the frame after the figures change, visiting each

@@ -151,7 +151,7 @@ func (s *searchView) draw(ctx context.Context, v Values) (Frame, error) {
 		Readouts: readouts,
 		Plots: []Plot{
 			{Panel: found.ScanpathPanel(), Caption: "The numbers give the order of the fixations. " + found.Verdict()},
-			{Panel: found.PriorityPanel(), Caption: "How like the target each item looks. The eye goes from the highest (lightest) down. β does not change this."},
+			{Panel: found.PriorityPanel(), Caption: "How like the target each item looks, with its position in the corner. The eye goes from the highest (lightest) down. β does not change this."},
 			newPlot(fmt.Sprintf("Speed against accuracy, in %d searches", searches), tradeOff, "A dot for each β, larger as β rises. The triangle is the best β for your costs."),
 			newPlot("What each β costs", cost, "The mean cost of errors and time together, with its 95% interval. The triangle is its lowest point."),
 		},

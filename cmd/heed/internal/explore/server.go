@@ -10,6 +10,7 @@ import (
 	"errors"
 	"fmt"
 	"html/template"
+	"io"
 	"net"
 	"net/http"
 	"net/url"
@@ -42,6 +43,7 @@ type View struct {
 	Waiting               string // shown until the first frame is ready
 	Menus                 []Menu
 	Sliders               []Slider
+	Activity              func() string // if set, says what heed is doing while a frame is slow to come
 	Draw                  func(ctx context.Context, v Values) (Frame, error)
 }
 
@@ -59,6 +61,12 @@ type Menu struct {
 }
 
 func newMenu(flag, label string, choices []string, start int, meaning string) Menu {
+	choices = slices.Clone(choices)
+	for i, choice := range choices { // the page's address knows a choice by its name alone
+		for n := 2; slices.Contains(choices[:i], choices[i]); n++ {
+			choices[i] = fmt.Sprintf("%s (%d)", choice, n)
+		}
+	}
 	return Menu{Slider{flag, label, "", 0, float64(len(choices) - 1), 1, float64(start), meaning}, choices}
 }
 
@@ -97,6 +105,9 @@ func newPlot(title string, panel figure.Panel, caption string) Plot {
 
 // A Readout is a number shown above the figures.
 type Readout struct{ Label, Value string }
+
+// Parts returns the lines of the value: the number, and perhaps its interval.
+func (r Readout) Parts() []string { return strings.Split(r.Value, "\n") }
 
 // A Command is a line for a shell, in parts that each stay whole on screen.
 type Command []string
@@ -176,6 +187,12 @@ func Handler(views ...View) http.Handler {
 	mux.Handle("GET /explore.js", http.FileServerFS(assets))
 	for _, view := range views {
 		mux.Handle("GET /frame/"+view.Name, view)
+		mux.HandleFunc("GET /activity/"+view.Name, func(w http.ResponseWriter, _ *http.Request) {
+			w.Header().Set("Content-Type", "text/plain; charset=utf-8")
+			if view.Activity != nil {
+				_, _ = io.WriteString(w, view.Activity())
+			}
+		})
 	}
 	return localOnly(mux)
 }

@@ -90,7 +90,7 @@ func vigilanceFrame(run *analysis.Run) Frame {
 		return frame
 	}
 	rhythm := simulation.AutocorrelationPanel(simulation.Series{Curve: run.Autocorrelation(), Color: simulation.LookColor})
-	frame.Plots = slices.Insert(frame.Plots, 2, newPlot("The rhythm of attention", rhythm, "Peaks mean that looks recur at a steady interval, the period."))
+	frame.Plots = slices.Insert(frame.Plots, 2, newPlot("The rhythm of attention", rhythm, "Peaks mean that looks recur. The period is the time after which their pattern repeats."))
 	return frame
 }
 
@@ -98,5 +98,9 @@ func readout(label string, e estimate.Estimate, format string) Readout {
 	if !e.Exists() {
 		return Readout{label, "none"}
 	}
-	return Readout{label, fmt.Sprintf(format, e.Mean)}
+	text := fmt.Sprintf(format, e.Mean)
+	if low, high := fmt.Sprintf(format, e.Low), fmt.Sprintf(format, e.High); e.Low < e.High && low != high {
+		text += fmt.Sprintf("\n95%% interval %s to %s", low, high)
+	}
+	return Readout{label, text}
 }

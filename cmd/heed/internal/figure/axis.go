@@ -22,6 +22,7 @@ type Axis struct {
 	Ticks    []float64 // where the ticks are, if not chosen by heed
 	Names    []string  // labels for Ticks or, without those, for categories at 0, 1, 2, ...
 	Reverse  bool      // values rise leftwards or downwards
+	Clamp    bool      // a value beyond the range is drawn at its end
 	Hidden   bool      // no line, ticks or label
 }
 
@@ -110,6 +111,9 @@ func (s scale) position(x float64) float64 {
 	if !finite(u) {
 		return math.NaN()
 	}
+	if s.Clamp {
+		return max(0, min(1, u))
+	}
 	return max(-1e6, min(1e6, u))
 }
 
@@ -188,8 +192,17 @@ func (s scale) fitTicks(style *text.Style, length vg.Length) (ticks plot.Constan
 	return ticks
 }
 
-// ticks returns about count ticks between low and high.
-func (a Axis) ticks(low, high, count float64) (ticks []plot.Tick) {
+// ticks returns about count ticks between low and high, or more if that would leave a single one, which gives no scale.
+func (a Axis) ticks(low, high, count float64) []plot.Tick {
+	const most = 20
+	ticks := a.roughTicks(low, high, count)
+	for ; len(ticks) < 2 && count < most; count++ {
+		ticks = a.roughTicks(low, high, count+1)
+	}
+	return ticks
+}
+
+func (a Axis) roughTicks(low, high, count float64) (ticks []plot.Tick) {
 	values := a.Ticks
 	switch {
 	case values != nil:

@@ -1,6 +1,10 @@
 package figure
 
-import "image/color"
+import (
+	"image/color"
+	"slices"
+	"sync"
+)
 
 // Colours from the palette of Okabe and Ito (2008), which stays distinct under colour blindness, and three neutrals.
 var (
@@ -15,11 +19,34 @@ var (
 	White     = color.NRGBA{0xff, 0xff, 0xff, 0xff}
 )
 
-// Category returns the colour of the i-th of some unordered series.
-func Category(i int) color.Color {
-	palette := []color.NRGBA{Blue, Vermilion, Green, Orange, Purple, Sky, Black, Grey}
-	return palette[i%len(palette)]
+// categories starts with that palette. Each further colour is the one farthest from all before it (Glasbey et al., 2007),
+// of those in a coarse grid that show well on white.
+var categories = sync.OnceValue(func() []color.NRGBA {
+	var grid []color.NRGBA
+	for i := range 5 * 5 * 5 {
+		level := func(digit int) uint8 { return uint8(0x10 + 0x34*(digit%5)) }
+		if c := (color.NRGBA{level(i / 25), level(i / 5), level(i), 0xff}); 3*int(c.R)+6*int(c.G)+int(c.B) < 1700 {
+			grid = append(grid, c)
+		}
+	}
+	chosen := []color.NRGBA{Blue, Vermilion, Green, Orange, Purple, Sky, Black, Grey}
+	for len(chosen) < 48 {
+		gaps := Map(grid, func(c color.NRGBA) int {
+			return slices.Min(Map(chosen, func(d color.NRGBA) int { return difference(c, d) }))
+		})
+		chosen = append(chosen, grid[slices.Index(gaps, slices.Max(gaps))])
+	}
+	return chosen
+})
+
+// difference is the squared distance between two colours, with their channels weighted roughly as the eye does.
+func difference(c, d color.NRGBA) int {
+	r, g, b := int(c.R)-int(d.R), int(c.G)-int(d.G), int(c.B)-int(d.B)
+	return 3*r*r + 4*g*g + 2*b*b
 }
+
+// Category returns the colour of the i-th of some unordered series.
+func Category(i int) color.Color { return categories()[i%len(categories())] }
 
 // Ordered returns the colour of the i-th of n ordered series, from dark to light. It stops short of the ramp's
 // yellow, which is faint on white.

@@ -11,6 +11,8 @@ type Data struct {
 	X, Y        []float64
 	XLow, XHigh []float64
 	YLow, YHigh []float64
+	// Names tell points apart in the figure's table, where the legend does not, and are not drawn. A single one names them all.
+	Names []string
 }
 
 // XY returns points without intervals. A nil x counts 0, 1, 2, ..., as an axis of categories does.
@@ -40,7 +42,20 @@ func Pairs(x, y []estimate.Estimate) Data {
 }
 
 // Transposed returns the points with x and y exchanged.
-func (d Data) Transposed() Data { return Data{d.Y, d.X, d.YLow, d.YHigh, d.XLow, d.XHigh} }
+func (d Data) Transposed() Data { return Data{d.Y, d.X, d.YLow, d.YHigh, d.XLow, d.XHigh, d.Names} }
+
+// Named returns the points with one name for all, or with one for each.
+func (d Data) Named(names ...string) Data {
+	d.Names = names
+	return d
+}
+
+func (d Data) name(i int) string {
+	if len(d.Names) == 0 {
+		return ""
+	}
+	return d.Names[min(i, len(d.Names)-1)]
+}
 
 // Map returns f of each item, to pull a series out of a slice of results.
 func Map[T, V any](items []T, f func(T) V) []V {

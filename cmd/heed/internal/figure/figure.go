@@ -3,6 +3,7 @@
 package figure
 
 import (
+	"cmp"
 	"image/color"
 	"slices"
 
@@ -35,8 +36,8 @@ type Panel struct {
 // Add appends marks to the panel.
 func (p *Panel) Add(marks ...Mark) { p.Marks = append(p.Marks, marks...) }
 
-// A Mark is something drawn in a panel: a [Line], [Points], [Bars], [Raster], [Heat], [Picture], [Scanpath], [Boxes],
-// [Text], [Rule] or [Shade]. One with no colour takes the next of the palette, or that of an earlier mark with its label.
+// A Mark is something drawn in a panel: a [Line], [Points], [Bars], [Raster], [Rug], [Heat], [Picture], [Scanpath],
+// [Boxes], [Tiles], [Text], [Rule] or [Shade]. One with no colour takes the next of the palette, or that of an earlier mark with its label.
 type Mark interface {
 	// key describes the mark's entry in the legend.
 	key() key
@@ -84,6 +85,36 @@ func (f Figure) Stacked() (Figure, bool) {
 	f.Columns = max(1, int(1.15*phoneWidth/f.Width))
 	f.Width = phoneWidth / float64(f.Columns)
 	return f, true
+}
+
+// The room for a figure on a page of A4.
+const pageWidth, pageHeight = 510, 600
+
+// Pages cuts the figure between its rows into parts that each fit a printed page with no more shrinking than its width needs.
+func (f Figure) Pages() (pages []Figure) {
+	f = f.withDefaults()
+	room, left, next := vg.Length(pageHeight*max(1, f.Width*float64(f.Columns)/pageWidth)), vg.Length(0), 0
+	for _, row := range f.rows() {
+		head, _, body := heights(row)
+		left -= head + body + gutter
+		if left < 0 {
+			pages, left = append(pages, Figure{Columns: f.Columns, Width: f.Width, Height: f.Height}), room-head-body-gutter
+		}
+		for range row {
+			panel := f.Panels[next]
+			panel.Letter = cmp.Or(f.letter(next), " ")
+			pages[len(pages)-1].Panels, next = append(pages[len(pages)-1].Panels, panel), next+1
+		}
+	}
+	return pages
+}
+
+// heights returns the room that a row needs above its data, for its x axes, and for those and the data together.
+func heights(row []*layout) (head, foot, body vg.Length) {
+	for _, l := range row {
+		head, foot, body = max(head, l.headHeight()), max(foot, l.bottom), max(body, l.bodyHeight())
+	}
+	return head, foot, body
 }
 
 // letter returns the letter of the i-th panel.
@@ -145,10 +176,7 @@ func (f Figure) SVG() []byte {
 		}
 	}
 	for _, row := range rows {
-		var head, foot, body vg.Length
-		for _, l := range row {
-			head, foot, body = max(head, l.headHeight()), max(foot, l.bottom), max(body, l.bodyHeight())
-		}
+		head, foot, body := heights(row)
 		for _, l := range row {
 			l.draw(out, top, top-head, top-head-body+foot)
 		}

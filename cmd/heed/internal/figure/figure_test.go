@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"image"
+	"image/color"
 	"io"
 	"math"
 	"os"
@@ -15,6 +16,7 @@ import (
 	"strings"
 	"testing"
 
+	"gonum.org/v1/gonum/floats"
 	"gonum.org/v1/plot"
 	"pgregory.net/rapid"
 
@@ -50,7 +52,7 @@ func gallery() Figure {
 		Panel{Title: "Heat", X: Axis{Label: "x"}, Y: Axis{Label: "y"}, Marks: []Mark{Heat{Z: z, Label: "Value"}}},
 		Panel{Title: "Raster", X: Axis{Label: "Time (s)"}, Y: Axis{Label: "Trial", Whole: true, Reverse: true}, Marks: []Mark{
 			Shade{From: 2, To: 3, Label: "signal"}, Raster{Runs: []Run{{1, 0, 1}, {2, 1, 4}}, Label: "attention"},
-			Raster{Runs: []Run{{3, 2, 2}}, Label: "lick"},
+			Raster{Runs: []Run{{3, 2, 2}}, Label: "lick"}, Rug{X: []float64{0.5, 3.5}, Label: "reward"},
 		}},
 		Panel{Title: "Picture", Marks: []Mark{
 			Picture{Image: picture},
@@ -60,6 +62,10 @@ func gallery() Figure {
 			Line{Data: XY([]float64{1e3, 1e4, 1e5, 1e7}, []float64{-2000, 100, 4000, 5000}), Steps: true},
 		}},
 		Panel{Marks: []Mark{Bars{Data: XY(estimate.Histogram([]float64{1, 2, 2, 3, 2.5}, 0, 4, 8)), Width: 0.5}, Rule{Diagonal: true}}},
+		Panel{Title: "Tiles", Marks: []Mark{
+			Picture{Box: Box{0, 0, 2, 1}},
+			Tiles{Boxes: []Box{{0, 0, 1, 1}, {1, 0, 1, 1}}, Z: []float64{0.25, 0.75}, Names: []string{"left", "right"}, Quantity: "priority"},
+		}},
 	)
 }
 
@@ -151,7 +157,7 @@ func TestTicks(t *testing.T) {
 func TestAnyNumbersAndTextGiveSoundSVG(t *testing.T) {
 	number := rapid.OneOf(rapid.Float64(), rapid.SampledFrom([]float64{0, 1, -1, math.NaN(), math.Inf(1), math.MaxFloat64, -math.MaxFloat64}))
 	numbers := rapid.SliceOfN(number, 0, 4)
-	broken := regexp.MustCompile(`="[^"]*(NaN|Inf)[^"]*"|<script`)
+	broken := regexp.MustCompile(`="[^"]*(NaN|Inf)[^"]*"|<script|text-rendering`) // CairoSVG garbles text that has the last
 	rapid.Check(t, func(t *rapid.T) {
 		d := Data{X: numbers.Draw(t, "x"), Y: numbers.Draw(t, "y"), YLow: numbers.Draw(t, "low"), YHigh: numbers.Draw(t, "high")}
 		label := "<script>" + rapid.String().Draw(t, "label")
@@ -210,16 +216,87 @@ func TestTheTableHoldsWhatEachMarkDraws(t *testing.T) {
 		t.Fatal(err)
 	}
 	for _, want := range []string{
-		"2,b,Points,1,chance,Reward,,,,,Fixations α,,0.5,,,,reference line",
-		fmt.Sprintf("3,c,Bars,1,one,,bird,2,,,,,%v,,,,", 1-math.Exp(-3)),
-		fmt.Sprintf("4,d,Heat,1,,x,,2,,,y,,3,,,%v,Value", 3*math.Sin(1)),
-		"5,e,Raster,2,attention,Time (s),,,1,4,Trial,,2,,,,",
-		"6,f,Picture,2,target,,,,8,11,,,,5,8,,",
-		"6,f,Picture,3,,,,9.5,,,,,6.5,,,,",
-		"7,g,,1,,Steps,,1000,,,Return,,-2000,,,,",
+		"2,b,Points,1,chance,,Reward,,,,,Fixations α,,0.5,,,,",
+		fmt.Sprintf("3,c,Bars,1,one,,,bird,2,,,,,%v,,,,", 1-math.Exp(-3)),
+		fmt.Sprintf("4,d,Heat,1,Value,,x,,2,,,y,,3,,,%v,", 3*math.Sin(1)),
+		"5,e,Raster,2,attention,,Time (s),,,1,4,Trial,,2,,,,",
+		"5,e,Raster,4,reward,,Time (s),,3.5,,,Trial,,,,,,",
+		"6,f,Picture,2,target,,,,,8,11,,,,5,8,,",
+		"6,f,Picture,3,scanpath,,,,9.5,,,,,6.5,,,,",
+		"7,g,,1,Return,,Steps,,1000,,,Return,,-2000,,,,",
+		"9,i,Tiles,2,priority,right,,,,1,2,,,,0,1,0.75,",
 	} {
 		if !strings.Contains(csv.String(), "\n"+want+"\n") {
 			t.Errorf("no row %s", want)
+		}
+	}
+}
+
+func TestTheTableHasNoRowsForWordsAndGuides(t *testing.T) {
+	panel := Panel{X: Axis{Label: "Change"}, Y: Axis{Names: []string{"drug", "pupil"}}}
+	panel.Add(Rule{Vertical: true}, Text{X: -0.05, Y: 0.9, Text: "pupil"}, Points{Data: XY([]float64{-0.336}, []float64{1.2}).Named("m01")})
+	got := New(panel).values()
+	if len(got) != 1 || fmt.Sprintln(got[0].Series, got[0].Name, got[0].X, got[0].YName, got[0].Y) != "Change m01 -0.336 pupil 1\n" {
+		t.Errorf("got %+v, want only the point, in its category", got)
+	}
+}
+
+func TestErrorBarsStandApartAndKeepTheirValues(t *testing.T) {
+	upright := regexp.MustCompile(`stroke-width="0.9" d="M(\S+) \S+V`)
+	for _, c := range []struct {
+		gap    float64
+		places int
+	}{{0.01, 3}, {1, 1}} {
+		var panel Panel
+		for i := range 3 {
+			y := estimate.Normal(c.gap*float64(i), 0.1)
+			panel.Add(Points{Data: Estimates([]float64{3, 6}, []estimate.Estimate{y, y}), Label: strconv.Itoa(i)})
+		}
+		places := slices.Compact(Map(upright.FindAllSubmatch(New(panel).SVG(), -1), func(m [][]byte) string { return string(m[1]) }))
+		if len(places) != c.places {
+			t.Errorf("the first bars of series %g apart stand at %v, want %d places", c.gap, places, c.places)
+		}
+		if got := Map(New(panel).values(), func(v value) float64 { return v.X }); !slices.Equal(got, []float64{3, 6, 3, 6, 3, 6}) {
+			t.Errorf("the table has x = %v", got)
+		}
+	}
+}
+
+func TestEveryAxisHasTwoTicks(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		low := math.Pow(10, rapid.Float64Range(-8, 8).Draw(t, "power"))
+		high := low * math.Pow(10, rapid.Float64Range(0.01, 12).Draw(t, "decades"))
+		axis := Axis{Log: rapid.Bool().Draw(t, "log")}
+		if ticks := axis.ticks(low, high, rapid.Float64Range(2, 6).Draw(t, "count")); len(ticks) < 2 {
+			t.Fatalf("from %g to %g: %v", low, high, ticks)
+		}
+	})
+}
+
+func TestFixationNumbersDoNotCoverEachOther(t *testing.T) {
+	const fixations = 20
+	same := slices.Repeat([]float64{1}, fixations) // near a corner
+	found := texts(t, New(Panel{Marks: []Mark{Picture{Box: Box{0, 0, 100, 100}}, Scanpath{Data: XY(same, same)}}}).SVG())
+	for i := range fixations {
+		for j := range i {
+			a, b := found[strconv.Itoa(i+1)], found[strconv.Itoa(j+1)]
+			if gap := math.Hypot(a[0]-b[0], a[1]-b[1]); gap < 10 {
+				t.Errorf("the numbers %d and %d are %.1f points apart", j+1, i+1, gap)
+			}
+		}
+	}
+}
+
+func TestCategoriesHaveTheirOwnColours(t *testing.T) {
+	channels := func(c color.Color) []float64 {
+		n := straight(c)
+		return []float64{float64(n.R), float64(n.G), float64(n.B)}
+	}
+	for i := range 30 {
+		for j := range i {
+			if floats.Distance(channels(Category(i)), channels(Category(j)), 2) < 30 {
+				t.Errorf("categories %d and %d have the colours %v and %v", j, i, Category(j), Category(i))
+			}
 		}
 	}
 }

@@ -134,7 +134,12 @@ func (l *layout) draw(out *svg, top, ceiling, floor vg.Length) {
 			a.barSets++
 		}
 	}
+	dodges := a.dodges(l.Marks)
 	for i, mark := range l.Marks {
+		a.dodge = vg.Point{}
+		if p, ok := mark.(Points); ok {
+			a.dodge = dodges[p.Label]
+		}
 		mark.draw(a, l.inks[i])
 	}
 	l.plot.Draw(c)
@@ -148,13 +153,14 @@ type area struct {
 	draw.Canvas
 	out              *svg
 	x, y             scale
-	barSets, barsSet int // how many sets of bars stand side by side, and how many of them are drawn
+	dodge            vg.Point // of the mark that is being drawn
+	barSets, barsSet int      // how many sets of bars stand side by side, and how many of them are drawn
 }
 
 // at returns where a data point lies, and whether it has a place at all.
 func (a *area) at(x, y float64) (vg.Point, bool) {
 	u, v := a.x.position(x), a.y.position(y)
-	return vg.Point{X: a.X(u), Y: a.Y(v)}, finite(u) && finite(v)
+	return vg.Point{X: a.X(u), Y: a.Y(v)}.Add(a.dodge), finite(u) && finite(v)
 }
 
 func (a *area) stroke(style draw.LineStyle, points ...vg.Point) {

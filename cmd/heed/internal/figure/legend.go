@@ -38,6 +38,9 @@ func newLegend(p Panel) (l legend, inks []color.Color) {
 			next++
 		}
 		inks = append(inks, k.ink)
+		if same >= 0 {
+			l[same].ink = k.ink // of the mark on top
+		}
 		switch {
 		case same < 0 && k.label != "":
 			l = append(l, k)

@@ -3,6 +3,8 @@ package figure
 import (
 	"image"
 	"image/color"
+	"math"
+	"slices"
 	"strconv"
 
 	"gonum.org/v1/plot/vg"
@@ -75,7 +77,42 @@ func (b Boxes) draw(a *area, ink color.Color) {
 	}
 }
 
-// A Scanpath is a path through fixations, numbered from 1. It is edged in white, to show on any picture.
+// Tiles are boxes coloured by a value, from the least (darkest) to the greatest. Those with room show their names and values.
+type Tiles struct {
+	Boxes    []Box
+	Z        []float64
+	Names    []string // written in each tile's corner
+	Quantity string   // what Z is
+}
+
+func (Tiles) key() key { return key{} }
+
+func (t Tiles) cover(x, y *extent) { Boxes{Boxes: t.Boxes}.cover(x, y) }
+
+func (t Tiles) draw(a *area, _ color.Color) {
+	low, high := Heat{Z: [][]float64{t.Z}}.limits()
+	for i, box := range t.Boxes {
+		r, ok := box.in(a)
+		if !ok {
+			continue
+		}
+		level, style := (t.Z[i]-low)/(high-low), textStyle(9, draw.XCenter, 0)
+		fill(a.Canvas, Ramp(level), r.Path())
+		if level < 0.6 {
+			style.Color = White
+		}
+		size, number := r.Size(), strconv.FormatFloat(t.Z[i], 'f', 3, 64)
+		if size.Y > lineHeight && size.X > style.Width(t.Names[i]) {
+			a.note(vg.Point{X: r.Min.X, Y: r.Max.Y - 6}, 2, t.Names[i], style.Color)
+		}
+		if size.Y > 2*lineHeight && size.X > style.Width(number) {
+			write(a.Canvas, style, r.Min.Add(size.Scale(0.5)), number)
+		}
+	}
+}
+
+// A Scanpath is a path through fixations, numbered from 1. It is edged in white, to show on any picture. A number that
+// would cover an earlier one stands aside, on a thin line to its fixation.
 type Scanpath struct {
 	Data
 	Label string
@@ -89,11 +126,39 @@ func (s Scanpath) draw(a *area, ink color.Color) {
 	Line{Data: s.Data, Width: 1.7}.draw(a, ink)
 	style := textStyle(8.5, draw.XCenter, 0)
 	style.Color = White
+	var fixations, discs []vg.Point
+	var numbers []string
 	for i, x := range s.X {
 		if at, ok := a.at(x, get(s.Y, i)); ok && a.Contains(at) {
-			Circle.draw(a.Canvas, at, 7, White, false)
-			Circle.draw(a.Canvas, at, 6.2, ink, false)
-			write(a.Canvas, style, at, strconv.Itoa(i+1))
+			fixations, discs, numbers = append(fixations, at), append(discs, a.freeSpot(at, discs)), append(numbers, strconv.Itoa(i+1))
 		}
 	}
+	for i, at := range fixations {
+		if at != discs[i] {
+			a.stroke(pen(White, 2, false), at, discs[i])
+			a.stroke(pen(Black, 0.7, false), at, discs[i])
+			Circle.draw(a.Canvas, at, 1.6, Black, false)
+		}
+	}
+	for i, disc := range discs {
+		Circle.draw(a.Canvas, disc, discRadius, White, false)
+		Circle.draw(a.Canvas, disc, discRadius-0.8, ink, false)
+		write(a.Canvas, style, disc, numbers[i])
+	}
+}
+
+const discRadius = 7 // around a fixation's number
+
+// freeSpot returns the nearest place to a point, along a sunflower's spiral, at which a disc covers no other's number.
+func (a *area) freeSpot(at vg.Point, taken []vg.Point) vg.Point {
+	const tries, goldenAngle = 500, 2 * math.Pi / (math.Phi * math.Phi)
+	for k := range tries {
+		sin, cos := math.Sincos(goldenAngle * float64(k))
+		spot := at.Add(vg.Point{X: vg.Length(cos), Y: vg.Length(sin)}.Scale(vg.Length(3 * math.Sqrt(float64(k)))))
+		covers := func(p vg.Point) bool { return math.Hypot(float64(p.X-spot.X), float64(p.Y-spot.Y)) < 1.8*discRadius }
+		if a.Contains(spot) && !slices.ContainsFunc(taken, covers) {
+			return spot
+		}
+	}
+	return at
 }

@@ -57,7 +57,7 @@ func (l Line) runs(a *area, y, partner []float64) (runs [][]vg.Point) {
 	return runs
 }
 
-// Points are markers, with error bars for their intervals.
+// Points are markers, with error bars for their intervals. Sets whose bars would hide each other are drawn a little apart.
 type Points struct {
 	Data
 	Label  string
@@ -69,6 +69,7 @@ type Points struct {
 	Hollow bool
 	Joined bool // by a line
 	Dashed bool // that line
+	Faint  bool // the error bars are pale, for curves so crowded that full ones would hide them
 }
 
 func (p Points) key() key {
@@ -79,7 +80,11 @@ func (p Points) draw(a *area, ink color.Color) {
 	if p.Joined {
 		Line{Data: Data{X: p.X, Y: p.Y}, Dashed: p.Dashed}.draw(a, ink)
 	}
-	p.drawErrorBars(a, ink)
+	if p.Faint {
+		p.drawErrorBars(a, Fade(ink, 0.3))
+	} else {
+		p.drawErrorBars(a, ink)
+	}
 	for i, x := range p.X {
 		at, ok := a.at(x, get(p.Y, i))
 		if !ok || !a.Contains(at) {
@@ -225,6 +230,26 @@ func (r Raster) draw(a *area, ink color.Color) {
 				box.Min.X, box.Max.X = box.Min.X-thinnest/2, box.Max.X+thinnest/2
 			}
 			fill(a.Canvas, ink, box.Path())
+		}
+	}
+}
+
+// A Rug marks places along x with ticks at the top of the panel.
+type Rug struct {
+	X     []float64
+	Label string
+	Color color.Color
+}
+
+func (r Rug) key() key { return key{label: r.Label, ink: r.Color, block: true} }
+
+func (r Rug) cover(x, _ *extent) { x.add(r.X...) }
+
+func (r Rug) draw(a *area, ink color.Color) {
+	const length = 5
+	for _, x := range r.X {
+		if at, ok := a.at(x, a.y.low); ok {
+			a.stroke(pen(ink, 0.7, false), vg.Point{X: at.X, Y: a.Max.Y}, vg.Point{X: at.X, Y: a.Max.Y - length})
 		}
 	}
 }

@@ -43,7 +43,7 @@ func short(x vg.Length) string {
 func (s *svg) document(width, height vg.Length) []byte {
 	s.element("</svg>")
 	head := fmt.Appendf(nil, `<svg xmlns="http://www.w3.org/2000/svg" width="%[1]spt" height="%[2]spt" viewBox="0 0 %[1]s %[2]s" `+
-		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" stroke-linejoin="round" text-rendering="geometricPrecision">`+"\n"+
+		`font-family="Helvetica, Arial, 'Liberation Sans', sans-serif" stroke-linejoin="round">`+"\n"+
 		`<rect width="100%%" height="100%%" fill="#fff"/>`+"\n", short(width), short(height))
 	return append(head, s.body.Bytes()...)
 }

@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 
 	"github.com/heed-models/heed/input"
@@ -32,25 +33,26 @@ type Folder struct {
 
 func (f Folder) path(name string) string { return filepath.Join(f.Dir, name) }
 
-// Check returns the error that [Report.Write] would probably give after a command, so that a long run can fail before it starts.
-func Check(dir, command string) error {
+// Check returns the error that [Report.Write] would probably give after a run, so that a long run can fail before it starts.
+func Check(dir string, run Run) error {
 	f := Folder{dir, recordName}
-	last, err := f.replaceable(command)
+	last, err := f.replaceable(run)
 	if err != nil {
 		return err
 	}
 	return f.checkConflicts(last, append(last.Files, pageName)...)
 }
 
-// replaceable returns the last run in the folder, unless that was of another command and some of its results remain.
-func (f Folder) replaceable(command string) (Run, error) {
+// replaceable returns the last run in the folder, unless that was of another command or variant and some of its results remain.
+func (f Folder) replaceable(run Run) (Run, error) {
 	last, err := f.lastRun()
 	remains := func(name string) bool {
 		_, err := os.Lstat(f.path(name))
 		return err == nil
 	}
-	if err == nil && last.Command != command && slices.ContainsFunc(last.Files, remains) {
-		return last, input.Errorf("%s holds the results of heed %s; move them, or name another folder with --out", f.Dir, last.Command)
+	if err == nil && !run.replaces(last) && slices.ContainsFunc(last.Files, remains) {
+		return last, input.Errorf("%s holds the results of heed %s; move them, or name another folder with --out", f.Dir,
+			strings.TrimSpace(last.Command+" "+last.Variant))
 	}
 	return last, err
 }
@@ -110,7 +112,7 @@ func (f Folder) Save(ctx context.Context, run Run, fill func(Add) error) error {
 	}); err != nil {
 		return err
 	}
-	last, err := f.replaceable(run.Command)
+	last, err := f.replaceable(run)
 	if err != nil {
 		return err
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/heed-models/heed/internal/table"
 )
 
-// crowded returns a report with a table of 16 columns, and five panels in a row, for conditions with long names.
+// crowded returns a report with a table of 16 columns, five panels in a row, and 24 in a grid, for conditions with long names.
 func crowded() Report {
 	names := []string{"muscimol_large_reward", strings.Repeat("m", 35), "saline, small reward, second cohort"}
 	wide := table.New("wide")
@@ -30,18 +30,20 @@ func crowded() Report {
 		panel.Add(figure.Points{Data: figure.XY([]float64{float64(i)}, []float64{0.5}), Label: name})
 	}
 	plot := figure.Figure{Panels: slices.Repeat([]figure.Panel{panel}, 5), Columns: 5, Width: 152, Height: 180}
-	return New("Crowded", "", Section{Blocks: []Block{Table{Table: wide}, Figure{Name: "row", Plot: plot}}})
+	tall := figure.Figure{Panels: slices.Repeat([]figure.Panel{panel}, 24)} // as of a sweep over two settings
+	return New("Crowded", "", Section{Blocks: []Block{Table{Table: wide}, Figure{Name: "row", Plot: plot}, Figure{Name: "tall", Plot: tall}}})
 }
 
 // measure finds what a reader would lose.
 const measure = `(() => {
-	const svg = [...document.querySelectorAll("svg")].find((e) => e.checkVisibility()), frame = svg.getBoundingClientRect();
+	const shown = [...document.querySelectorAll("svg")].filter((e) => e.checkVisibility()), svg = shown[0], frame = svg.getBoundingClientRect();
 	const boxes = [...svg.querySelectorAll("text")].map((e) => e.getBoundingClientRect());
 	const overlap = (a, b) => Math.min(a.right, b.right) - Math.max(a.left, b.left) > 2 && Math.min(a.bottom, b.bottom) - Math.max(a.top, b.top) > 2;
 	return {
 		Page: document.documentElement.scrollWidth,
 		Estimates: [...document.querySelectorAll("td.estimate")].filter((e) => e.getBoundingClientRect().right <= innerWidth).length,
-		Text: 9 * frame.width / svg.viewBox.baseVal.width,
+		Panels: shown.flatMap((e) => [...e.querySelectorAll("[font-weight=bold]")]).map((e) => e.textContent).join(""),
+		Text: 9 * Math.min(...shown.map((e) => e.getScreenCTM().a)),
 		Outside: boxes.filter((b) => b.left < frame.left - 1 || b.right > frame.right + 1 || b.bottom > frame.bottom + 1).length,
 		Overlaps: boxes.filter((a, i) => boxes.slice(0, i).some((b) => overlap(a, b))).length,
 	};
@@ -56,6 +58,7 @@ func TestNothingIsLostOnPaperOrOnAPhone(t *testing.T) {
 	defer server.Close()
 	type found struct {
 		Page, Estimates, Outside, Overlaps int
+		Panels                             string  // their letters
 		Text                               float64 // its size in pixels
 	}
 	for _, c := range []struct {
@@ -73,7 +76,8 @@ func TestNothingIsLostOnPaperOrOnAPhone(t *testing.T) {
 			t.Fatal(err)
 		}
 		got, err := chromedp.Run(tab, chromedp.Evaluate[found](measure))
-		if err != nil || got.Page > c.width || got.Estimates != 3*14 || got.Text < c.text || got.Outside+got.Overlaps > 0 {
+		if err != nil || got.Page > c.width || got.Estimates != 3*14 || got.Text < c.text || got.Outside+got.Overlaps > 0 ||
+			got.Panels != "abcde"+"abcdefghijklmnopqrstuvwx" {
 			t.Errorf("on %s %d wide: %+v, %v", c.media, c.width, got, err)
 		}
 	}

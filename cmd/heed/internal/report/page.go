@@ -26,31 +26,44 @@ type page struct {
 	drawings map[string]*drawing // by the figure's name
 }
 
-// A drawing is a figure as SVG. Stacked is the same for a phone, if the figure is too wide for one.
+// A drawing is a figure as SVG: whole for its file, and in parts that each fit a printed page.
 type drawing struct {
-	plot         figure.Figure
-	SVG, Stacked template.HTML // figure escapes its text
+	plot  figure.Figure
+	whole []byte
+	Parts []drawnPart
 }
 
+// A drawnPart has its panels side by side, and stacked if that is too wide for a phone.
+type drawnPart struct{ SVG, Stacked template.HTML } // figure escapes its text
+
 func (d *drawing) draw() {
-	d.SVG = template.HTML(d.plot.SVG())
-	if stacked, differs := d.plot.Stacked(); differs {
-		d.Stacked = template.HTML(stacked.SVG())
+	d.whole = d.plot.SVG()
+	pages := d.plot.Pages()
+	for _, page := range pages {
+		part := drawnPart{SVG: template.HTML(d.whole)}
+		if len(pages) > 1 {
+			part.SVG = template.HTML(page.SVG())
+		}
+		if stacked, differs := page.Stacked(); differs {
+			part.Stacked = template.HTML(stacked.SVG())
+		}
+		d.Parts = append(d.Parts, part)
 	}
 }
 
 func (d *drawing) write(w io.Writer) error {
-	_, err := io.WriteString(w, string(d.SVG))
+	_, err := w.Write(d.whole)
 	return err
 }
 
 func (p page) write(w io.Writer) error {
 	t, err := template.New("page.html").Funcs(template.FuncMap{
-		"kind":    Block.template,
-		"prose":   prose,
-		"style":   func() template.CSS { return template.CSS(Style()) },
-		"drawing": func(name string) *drawing { return p.drawings[name] },
-		"shown":   shown,
+		"kind":     Block.template,
+		"prose":    prose,
+		"style":    func() template.CSS { return template.CSS(Style()) },
+		"drawing":  func(name string) *drawing { return p.drawings[name] },
+		"shown":    shown,
+		"sentence": func(text string) string { return strings.TrimSuffix(text, ".") + "." },
 	}).ParseFS(assets, "page.html")
 	if err != nil {
 		return err

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/heed-models/heed/cmd/heed/internal/cache"
@@ -28,15 +29,27 @@ type Run struct {
 	Format   string             `json:"format"`
 	Version  string             `json:"version"`
 	Command  string             `json:"command"`
+	Variant  string             `json:"variant,omitempty"` // of a command whose runs may be different works, such as two studies
 	Seed     uint64             `json:"seed"`
 	Threads  int                `json:"threads"`
 	Settings map[string]any     `json:"settings"`
-	Inputs   map[string]string  `json:"inputs"`  // each path's SHA-256
+	Inputs   map[string]string  `json:"inputs"` // each path's SHA-256
+	Warnings []string           `json:"warnings,omitempty"`
 	Timings  map[string]float64 `json:"timings"` // in seconds
 	Files    []string           `json:"files"`   // those in the folder that heed wrote
 	Hashes   map[string]string  `json:"sha256"`  // of each of Files, as heed wrote it
 	Line     []string           `json:"-"`       // the words of a command that repeats the run, each flag with its value
 	Start    time.Time          `json:"-"`       // gives the timing "total"
+}
+
+// Options returns the flags of Line, each with its value.
+func (run Run) Options() []string {
+	return slices.DeleteFunc(slices.Clone(run.Line), func(word string) bool { return !strings.HasPrefix(word, "--") })
+}
+
+// replaces reports whether the run is another go at the same work as an earlier one. Early records name no variant.
+func (run Run) replaces(last Run) bool {
+	return run.Command == last.Command && (last.Variant == "" || run.Variant == last.Variant)
 }
 
 func (run Run) write(w io.Writer) error {

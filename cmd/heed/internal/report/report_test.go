@@ -103,7 +103,7 @@ func TestAnEditedOrLinkedResultIsTheUsers(t *testing.T) {
 			t.Fatal(err)
 		}
 		want := contents(t, dir)["tables/old.csv"]
-		early := Check(dir, "")
+		early := Check(dir, Run{})
 		same, other := about("old", "z").Write(t.Context(), dir, Run{}), about("new", "z").Write(t.Context(), dir, Run{})
 		if !input.IsError(early) || !input.IsError(same) || other != nil || contents(t, dir)["tables/old.csv"] != want {
 			t.Errorf("after %s, the check gives %v, and the writes %v and %v", change, early, same, other)

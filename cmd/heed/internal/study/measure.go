@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heed-models/heed/cmd/heed/internal/present/quantity"
 	"github.com/heed-models/heed/estimate"
 )
 
@@ -21,6 +22,27 @@ type measure struct {
 
 // A series is a result, such as hit_rate, in one of the data's conditions, at one β, or neither.
 type series struct{ name, condition string }
+
+// effectOf joins a result and a term in the name of an effect.
+const effectOf = " ~ "
+
+// quantityOf returns what the result of some name measures.
+func quantityOf(name string) quantity.Quantity {
+	q := quantity.Named(name)
+	if result, term, isEffect := strings.Cut(name, effectOf); isEffect {
+		q.Words = fmt.Sprintf("effect of %s on %s", term, quantity.Named(result).Words)
+	}
+	return q
+}
+
+// limit keeps the interval of a mean to the values that the result can take.
+func (s series) limit(e estimate.Estimate, count bool) estimate.Estimate {
+	q := quantityOf(s.name)
+	if count && e.Mean >= 0 {
+		q.Min = 0
+	}
+	return q.Limit(e)
+}
 
 // A source is where a measure comes from. Of two for one series, the earlier here is plotted.
 type source int
@@ -69,17 +91,17 @@ func overSubjects(same []measure) (measure, bool) {
 		return same[0], true
 	}
 	var sample estimate.Sample
-	seen := map[string]bool{}
+	seen, count := map[string]bool{}, true
 	for _, m := range same {
 		if seen[m.subject] {
 			return m, false
 		}
-		seen[m.subject] = true
+		seen[m.subject], count = true, count && m.count
 		if m.value.Exists() {
 			sample.Add(m.value.Mean)
 		}
 	}
-	return measure{series: same[0].series, value: sample.Estimate(), source: averaged, count: same[0].count}, true
+	return measure{series: same[0].series, value: same[0].limit(sample.Estimate(), count), source: averaged, count: count}, true
 }
 
 // gridColumns are those that a command runs through by itself, with the words for one of their values and how many of
@@ -124,12 +146,16 @@ func listMeasures(rows []row) (all []measure) {
 // measures returns the row's fitted parameter, or else each of its numbers.
 func (r row) measures(condition string) (all []measure) {
 	number := func(column string) float64 {
-		x, _ := quantity(r.get(column))
+		x, _ := magnitude(r.get(column))
 		return x
 	}
 	add := func(name, mean, low, high string, from source) {
 		value := estimate.Estimate{Mean: number(mean), Low: number(low), High: number(high)}
 		all = append(all, measure{series{name, condition}, value, r.get("subject"), from, r.get(low) == "" && value.Mean == math.Trunc(value.Mean)})
+	}
+	if r.get("term") != "" && r.get("estimate") != "" {
+		add(r.get("name")+effectOf+r.get("term"), "estimate", "low", "high", own)
+		return all
 	}
 	if r.get("name") != "" && r.get("estimate") != "" {
 		add(r.get("name"), "estimate", "low", "high", own)

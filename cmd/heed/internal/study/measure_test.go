@@ -1,8 +1,14 @@
 package study
 
 import (
+	"fmt"
 	"maps"
+	"slices"
+	"strings"
 	"testing"
+
+	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	"github.com/heed-models/heed/internal/testassert"
 )
 
 func TestMeasuresOfGridsAndSubjects(t *testing.T) {
@@ -28,6 +34,46 @@ func TestMeasuresOfGridsAndSubjects(t *testing.T) {
 		}
 		if !maps.Equal(got, want) {
 			t.Errorf("%s gives %v, want %v", result, got, want)
+		}
+	}
+}
+
+func TestAnEffectIsNotTakenForItsStatistic(t *testing.T) {
+	rows, err := flatten([]byte(`{"groups": [{"subject": "a", "hit_rate": 0.5}], "effects": [{"name": "hit_rate", "term": "pupil", "estimate": -2}]}`))
+	got := map[string]float64{}
+	for _, m := range measures(rows) {
+		got[quantityOf(m.name).Label()] = m.value.Mean
+	}
+	if want := map[string]float64{"Hits (share of trials)": 0.5, "Effect of pupil on hits": -2}; err != nil || !maps.Equal(got, want) {
+		t.Errorf("got %v, %v; want %v", got, err, want)
+	}
+}
+
+func TestIntervalsStayInRangeAndTheCaptionKnowsOfThem(t *testing.T) {
+	t.Chdir(t.TempDir())
+	const subjects = `{"groups": [{"subject": "a", "hit_rate": 0.1, "hits": %[1]d}, {"subject": "b", "hit_rate": 0.%[1]d5, "hits": 90}]}`
+	for _, c := range []struct {
+		vary, result string
+		intervals    bool
+	}{
+		{"vary.n = [1, 2]", subjects, true},
+		{"vary = {n = [1, 2], seed = [1, 2]}", `{"hit_rate": 0.%d5}`, true},
+		{"vary.n = [1, 2]", `{"hit_rate": 0.%d5}`, false},
+	} {
+		study := load(t, "command = 'c'\n"+c.vary)
+		p := newPlots(study)[0]
+		for run := range study.Len() {
+			p.add(study.levels(run), measures(testassert.Must(flatten(fmt.Appendf(nil, c.result, 3*run)))))
+		}
+		f := p.figure()
+		if strings.Contains(f.Caption, "95%") != c.intervals {
+			t.Errorf("%s of %s has the caption %q", c.vary, c.result, f.Caption)
+		}
+		for i, panel := range f.Plot.Panels {
+			points := panel.Marks[0].(figure.Points)
+			if low, high := slices.Min(points.YLow), slices.Max(points.YHigh); c.intervals && (low != 0 || i == 0 && high != 1) {
+				t.Errorf("%s of %s: the wide intervals of %s run from %g to %g", c.vary, c.result, panel.Y.Label, low, high)
+			}
 		}
 	}
 }

@@ -10,7 +10,7 @@ import (
 	"github.com/heed-models/heed/internal/table"
 )
 
-const shownFailures = 10
+const shownFailures, shownWarnings = 10, 3
 
 // Merged describes a study's results. It holds no rows: its tables read them again while they are written.
 type Merged struct {
@@ -22,6 +22,8 @@ type Merged struct {
 	Effects []Effect     `json:"effects,omitempty"`
 	Levels  []GroupLevel `json:"levels,omitempty"`
 
+	options  []string // of the first run with a result
+	warnings []string // the first few that differ
 	cohorts  []cohort
 	unpooled error // why a cohort has no result
 	sweep    *Sweep
@@ -51,11 +53,14 @@ func (s *Sweep) Merge(ctx context.Context) (*Merged, error) {
 	for run := 0; run < m.Runs && ctx.Err() == nil; run++ {
 		r := s.load(run)
 		if r.Warnings != nil {
-			m.Warned++
+			m.warn(r.Warnings)
 		}
 		if r.Error != "" {
 			m.fail(run, r)
 			continue
+		}
+		if m.options == nil {
+			m.options = r.Options
 		}
 		for i, row := range r.Rows {
 			m.schemaOf(row.List).add(row, i > 0 && r.Rows[i-1].List == row.List)
@@ -71,6 +76,18 @@ func (s *Sweep) Merge(ctx context.Context) (*Merged, error) {
 	m.unpooled = m.pool()
 	return m, ctx.Err()
 }
+
+func (m *Merged) warn(warnings []string) {
+	m.Warned++
+	for _, warning := range warnings {
+		if len(m.warnings) < shownWarnings && !slices.Contains(m.warnings, warning) {
+			m.warnings = append(m.warnings, warning)
+		}
+	}
+}
+
+// Warnings returns the first few that the runs gave.
+func (m *Merged) Warnings() []string { return m.warnings }
 
 func (m *Merged) fail(run int, r record) {
 	m.Failed++
@@ -170,7 +187,7 @@ func (m *Merged) writeSettings(w *table.Writer, run int) {
 	for i, level := range m.sweep.levels(run) {
 		f := m.sweep.Vary[i]
 		column := strings.ReplaceAll(f.Name, "-", "_")
-		if seconds, isTime := quantity(f.Levels[level].Text); isTime {
+		if seconds, isTime := magnitude(f.Levels[level].Text); isTime {
 			w.Float(column, seconds)
 		} else {
 			w.Text(column, f.Levels[level].Text)

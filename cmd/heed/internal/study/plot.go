@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	"github.com/heed-models/heed/cmd/heed/internal/present/quantity"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
 )
@@ -23,9 +24,14 @@ const (
 
 func (f Factor) label() string {
 	if f.Name == Arguments {
-		return "files"
+		return "Files"
 	}
-	return f.Name
+	q := quantity.Named(strings.ReplaceAll(f.Name, "-", "_"))
+	q.Unit = ""
+	if _, isTime := magnitude(f.Levels[0].Text); isTime {
+		q.Unit = "s"
+	}
+	return q.Label()
 }
 
 // axis returns a factor's axis, and where each level lies on it: at its value, or in turn if some level is not a number.
@@ -33,10 +39,8 @@ func (f Factor) axis() (figure.Axis, []float64) {
 	axis := figure.Axis{Label: f.label()}
 	var places []float64
 	for _, level := range f.Levels {
-		x, isTime := quantity(level.Text)
-		if isTime {
-			axis.Label = f.Name + " (s)"
-		} else if math.IsInf(x, 0) || math.IsNaN(x) {
+		x, _ := magnitude(level.Text)
+		if math.IsInf(x, 0) || math.IsNaN(x) {
 			axis.Names = figure.Map(f.Levels, func(l Level) string { return l.Text })
 			return axis, figure.XY(nil, make([]float64, len(f.Levels))).X
 		}
@@ -162,11 +166,11 @@ func (p *plot) panel(s series, values []estimate.Estimate) figure.Panel {
 	across, down := ascendingOrder(xs), ascendingOrder(ys)
 	slices.Sort(xs)
 	slices.Sort(ys)
-	panel := figure.Panel{X: xAxis, Y: figure.Axis{Label: label(s.name)}, Legend: second.label()}
+	panel := figure.Panel{X: xAxis, Y: figure.Axis{Label: quantityOf(s.name).Label()}, Legend: second.label()}
 	if p.second < 0 && !strings.Contains(s.condition, "β = ") {
-		panel.Legend = "condition"
+		panel.Legend = "Condition"
 	}
-	heat := figure.Heat{X: xs, Y: ys, Label: label(s.name)}
+	heat := figure.Heat{X: xs, Y: ys, Label: panel.Y.Label}
 	for n, j := range down {
 		data := figure.Estimates(xs, figure.Map(across, func(i int) estimate.Estimate { return values[j*len(xs)+i] }))
 		heat.Z = append(heat.Z, data.Y)
@@ -192,20 +196,6 @@ func (p *plot) panel(s series, values []estimate.Estimate) figure.Panel {
 	return panel
 }
 
-// labels are for the keys that do not explain themselves.
-var labels = map[string]string{
-	"reaction_time": "reaction time (s)", "rhythm_period": "rhythm period (s)", "d_prime": "d′", "attention_steps": "looks per trial",
-	"return": "reward less costs, per trial", "noise_hazard": "responses per s in noise", "signal_hazard": "responses per s in signal",
-	"best_beta": "best β", "best_cost": "cost at the best β", "cost": "cost of a search", "error": "errors (share)",
-	"true_positive": "target found (share)", "false_positive": "wrong item named (share)", "false_negative": "target missed (share)",
-	"fixations": "fixations per search", "fixations_present": "fixations when found", "fixations_absent": "fixations before rightly giving up",
-}
-
-// label turns a result's key into the label of an axis.
-func label(name string) string {
-	return cmp.Or(labels[name], report.Words(name))
-}
-
 // panels draws each result that is neither constant nor an echo of a setting, counts last. Its conditions share a panel if no second
 // factor needs the lines.
 func (p *plot) panels(repeats bool) (all []figure.Panel) {
@@ -224,7 +214,7 @@ func (p *plot) panels(repeats bool) (all []figure.Panel) {
 			if s.name != name {
 				continue
 			}
-			values := figure.Map(p.cells[i], func(c pool) estimate.Estimate { return c.value(repeats) })
+			values := figure.Map(p.cells[i], func(c pool) estimate.Estimate { return s.limit(c.value(repeats), !p.graded[name]) })
 			varies = varies || differ(values) && !p.echoes(values)
 			if panel := p.panel(s, values); p.second < 0 && panels != nil {
 				panels[0].Add(panel.Marks...)
@@ -279,8 +269,8 @@ func (p *plot) figure() report.Figure {
 	if p.sources[averaged] {
 		f.Caption += " A result that a run has for each subject is the mean over them."
 	}
-	if len(second.Levels) <= maxLines && (repeats || pooled == nil) {
-		f.Caption += " Intervals are 95%."
+	if f.Plot.HasIntervals() {
+		f.Caption += " Bars and bands are 95% intervals."
 	}
 	return f
 }

@@ -18,6 +18,9 @@ func (m *Merged) Report() report.Report {
 		Title:   "Results",
 		Methods: fmt.Sprintf("The command `heed %s` was run for each of %d combinations of settings (%s).", s.Command, m.Runs, described),
 	}
+	if m.options != nil {
+		section.Methods += " The first run had the options `" + strings.Join(m.options, "` `") + "`, and otherwise the default settings."
+	}
 	if !strings.HasPrefix(s.Command, "vigilance") {
 		section.Citations = append(section.Citations, report.Griffith)
 	}
@@ -54,9 +57,6 @@ func (f Factor) describe() string {
 }
 
 func (m *Merged) caveats() (blocks []report.Block) {
-	if m.Warned > 0 {
-		blocks = append(blocks, report.Note(fmt.Sprintf("Runs with a warning: %d. See the column `warnings` of results.csv.", m.Warned)))
-	}
 	if m.Failed > 0 {
 		blocks = append(blocks,
 			report.Note(fmt.Sprintf("Runs with no result, which the figures leave out: %d. The same command will try them again.", m.Failed)),

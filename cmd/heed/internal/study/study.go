@@ -26,6 +26,7 @@ type Study struct {
 	Command string
 	Fixed   []Factor // each with one level
 	Vary    []Factor
+	Variant string `json:",omitempty"` // see [Sweep.VariantAt]
 }
 
 // A Factor is a flag and the values that it takes.
@@ -122,7 +123,7 @@ func steps(table map[string]any) (values []any, err error) {
 	parts, times := map[string]float64{"from": math.NaN(), "to": math.NaN(), "step": 1}, 0
 	for key, value := range table {
 		var isTime bool
-		parts[key], isTime = quantity(config.Text(value))
+		parts[key], isTime = magnitude(config.Text(value))
 		if isTime {
 			times++
 		}
@@ -147,8 +148,8 @@ func steps(table map[string]any) (values []any, err error) {
 	return values, nil
 }
 
-// quantity reads a number, or a time such as 120ms as seconds. Anything else is NaN.
-func quantity(text string) (x float64, isTime bool) {
+// magnitude reads a number, or a time such as 120ms as seconds. Anything else is NaN.
+func magnitude(text string) (x float64, isTime bool) {
 	if x, err := strconv.ParseFloat(text, 64); err == nil {
 		return x, false
 	}

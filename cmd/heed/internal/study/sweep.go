@@ -24,6 +24,7 @@ const recordFormat = "heed-study-run/1"
 type Outcome struct {
 	JSON     []byte   // the object that --json prints
 	Inputs   []string // the files and folders that it read
+	Options  []string // its flags, with those of any config file spelled out
 	Warnings []string
 	Evidence []effects.Evidence // about its subjects, to be pooled with that of other runs
 }
@@ -43,11 +44,23 @@ type record struct {
 	Format   string
 	Args     []string
 	Inputs   map[string]string  `json:",omitempty"` // each one's hash
+	Options  []string           `json:",omitempty"`
 	Warnings []string           `json:",omitempty"`
 	Rows     []row              `json:",omitempty"`
 	Evidence []effects.Evidence `json:",omitempty"`
 	Error    string             `json:",omitempty"`
 	Invalid  bool               `json:",omitempty"` // the settings or the data are to blame for the error
+}
+
+// VariantAt returns what tells the study in a file from another: its command, and the way from the folder to that file. A study
+// that is extended, or moved along with its results, is still the same.
+func (s *Sweep) VariantAt(file string) string {
+	dir, errDir := filepath.Abs(s.Dir)
+	path, errPath := filepath.Abs(file)
+	if way, err := filepath.Rel(dir, path); cmp.Or(errDir, errPath, err) == nil {
+		file = way
+	}
+	return fmt.Sprintf("%s (%s)", filepath.ToSlash(file), s.Command)
 }
 
 func (s *Sweep) path(args []string) string {
@@ -126,7 +139,7 @@ func (s *Sweep) attempt(ctx context.Context, run int) (r record) {
 		r.Error, r.Invalid = advice.Error(err), input.IsError(err)
 		return r
 	}
-	r.Warnings, r.Evidence = outcome.Warnings, outcome.Evidence
+	r.Options, r.Warnings, r.Evidence = outcome.Options, outcome.Warnings, outcome.Evidence
 	if i := slices.Index(r.Args, "--"); i >= 0 { // a folder among the arguments may gain a file that this run never read
 		outcome.Inputs = append(outcome.Inputs, r.Args[i+1:]...)
 	}

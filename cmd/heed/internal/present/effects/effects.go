@@ -235,11 +235,14 @@ func (all Results) Citations() []report.Citation {
 	if !all.pooled() {
 		return []report.Citation{report.Lazarus}
 	}
-	return []report.Citation{
-		{Text: "Laird, N. M., & Ware, J. H. (1982). Random-effects models for longitudinal data. Biometrics, 38(4), 963–974.", DOI: "10.2307/2529876"},
-		{Text: "Bell, R. M., & McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression with multi-stage samples. " +
-			"Survey Methodology, 28(2), 169–181."},
-	}
+	return PoolingCitations
+}
+
+// PoolingCitations are the sources of the hierarchical model.
+var PoolingCitations = []report.Citation{
+	{Text: "Laird, N. M., & Ware, J. H. (1982). Random-effects models for longitudinal data. Biometrics, 38(4), 963–974.", DOI: "10.2307/2529876"},
+	{Text: "Bell, R. M., & McCaffrey, D. F. (2002). Bias reduction in standard errors for linear regression with multi-stage samples. " +
+		"Survey Methodology, 28(2), 169–181."},
 }
 
 // findings has a sentence for each formula, and one for each of its effects.

@@ -1,7 +1,6 @@
 package effects
 
 import (
-	"cmp"
 	"fmt"
 	"image/color"
 	"math"
@@ -10,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	"github.com/heed-models/heed/cmd/heed/internal/present/quantity"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/fit/effects"
@@ -35,16 +35,14 @@ func plot(r effects.Result) report.Figure {
 	}
 }
 
-func axisName(name string) string {
-	return cmp.Or(map[string]string{"d_prime": "d′", "reaction_time": "reaction time (s)", "median_reaction_time": "median reaction time (s)", "response_speed": "response speed (1/s)"}[name], name)
-}
-
 func forest(r effects.Result) figure.Panel {
-	label := "Change in " + axisName(r.Formula.Name)
+	q := quantity.Named(r.Formula.Name)
+	q.Words = "change in " + q.Words
 	if r.Scale != effects.Identity {
-		label += fmt.Sprintf(" (%v scale)", r.Scale)
+		q.Unit = fmt.Sprint(r.Scale, " scale")
 	}
-	panel := figure.Panel{X: figure.Axis{Label: label}, Y: figure.Axis{Reverse: true, Hidden: true, Min: -0.7, Max: float64(len(r.Effects)) - 0.5}}
+	terms := figure.Map(r.Effects, func(e effects.Effect) string { return e.Term })
+	panel := figure.Panel{X: figure.Axis{Label: q.Label()}, Y: figure.Axis{Names: terms, Reverse: true, Hidden: true, Min: -0.7, Max: float64(len(terms)) - 0.5}}
 	var data figure.Data
 	for i, e := range r.Effects {
 		data.X, data.Y = append(data.X, e.Estimate), append(data.Y, float64(i))
@@ -68,7 +66,7 @@ func against(r effects.Result, term effects.Term) figure.Panel {
 	values, numeric := r.Values(variable, steps)
 
 	panel := figure.Panel{
-		X: figure.Axis{Label: variable.Name}, Y: figure.Axis{Label: axisName(r.Formula.Name), Log: r.Scale == effects.Log},
+		X: figure.Axis{Label: report.Words(variable.Name)}, Y: figure.Axis{Label: quantity.Named(r.Formula.Name).Label(), Log: r.Scale == effects.Log},
 		Legend: strings.Join(effects.Names(effects.Formula{Terms: []effects.Term{others}}), ", "),
 	}
 	if variable.Name == effects.TimeOnTask {
@@ -88,7 +86,7 @@ func against(r effects.Result, term effects.Term) figure.Panel {
 		label := legendOf(r, others, point)
 		x, levels := make([]float64, len(values)), make([]effects.Level, len(values))
 		for i, value := range values {
-			x[i] = float64(i) + 0.3*(float64(k)-float64(len(points)-1)/2)/float64(len(points))
+			x[i] = float64(i)
 			if numeric {
 				x[i], _ = strconv.ParseFloat(value, 64)
 			}
@@ -96,9 +94,12 @@ func against(r effects.Result, term effects.Term) figure.Panel {
 			levels[i] = r.At(point)
 		}
 		if r.Subjects > 1 && !slices.ContainsFunc(term, func(v effects.Variable) bool { return v.Between }) {
-			panel.Marks = append(individuals(x, levels, numeric, figure.Fade(figure.Category(k), 0.25)), panel.Marks...)
+			panel.Marks = slices.Insert(panel.Marks, len(panel.Marks)-k, individuals(x, levels, numeric, label, figure.Fade(figure.Category(k), 0.25))...) // under the typical subjects
 		}
 		data := figure.Estimates(x, figure.Map(levels, func(l effects.Level) estimate.Estimate { return l.Group }))
+		if r.Subjects > 1 {
+			data = data.Named("typical subject")
+		}
 		if numeric {
 			panel.Add(figure.Line{Data: data, Label: label, Color: figure.Category(k)})
 		} else {
@@ -119,7 +120,7 @@ func legendOf(r effects.Result, variables []effects.Variable, point effects.Poin
 }
 
 // individuals returns a mark for each subject, through the levels at which it was tested.
-func individuals(x []float64, levels []effects.Level, numeric bool, ink color.Color) (marks []figure.Mark) {
+func individuals(x []float64, levels []effects.Level, numeric bool, label string, ink color.Color) (marks []figure.Mark) {
 	lines := map[string][]float64{}
 	for i, level := range levels {
 		for _, s := range level.Subjects {
@@ -130,10 +131,11 @@ func individuals(x []float64, levels []effects.Level, numeric bool, ink color.Co
 		}
 	}
 	for _, subject := range table.NaturalKeys(lines) {
+		data := figure.XY(x, lines[subject]).Named(subject)
 		if numeric {
-			marks = append(marks, figure.Line{Data: figure.XY(x, lines[subject]), Color: ink, Width: 0.6})
+			marks = append(marks, figure.Line{Data: data, Label: label, Color: ink, Width: 0.6})
 		} else {
-			marks = append(marks, figure.Points{Data: figure.XY(x, lines[subject]), Color: ink, Radius: 1.5, Joined: true})
+			marks = append(marks, figure.Points{Data: data, Label: label, Color: ink, Radius: 1.5, Joined: true})
 		}
 	}
 	return marks

@@ -68,6 +68,7 @@ func (f Fits) leadPanel(title string, rivals []rival) figure.Panel {
 		each := figure.Points{Label: "each subject", Color: figure.Grey, Radius: 1.5}
 		for row, r := range rivals {
 			for i, lead := range r.subjects {
+				each.Names = append(each.Names, f.Cohort[i].Subject)
 				each.X, each.Y = append(each.X, lead), append(each.Y, float64(row)+0.15+0.2*float64(i)/float64(len(r.subjects)))
 			}
 		}

@@ -99,7 +99,7 @@ const mostNamed = 40
 func (f Fits) parameter(name string) figure.Panel {
 	panel := figure.Panel{Legend: "Condition", Y: figure.Axis{Reverse: true, Min: 0.5, Max: float64(len(f.Cohort)) + 0.5, Whole: true, Label: "Subject"}}
 	var conditions []string
-	rows, values := map[string][]float64{}, map[string][]estimate.Estimate{}
+	rows, values, subjects := map[string][]float64{}, map[string][]estimate.Estimate{}, map[string][]string{}
 	for i, s := range f.Cohort {
 		if len(f.Cohort) <= mostNamed {
 			panel.Y.Ticks, panel.Y.Names = append(panel.Y.Ticks, float64(i+1)), append(panel.Y.Names, s.Subject)
@@ -113,12 +113,11 @@ func (f Fits) parameter(name string) figure.Panel {
 			}
 			panel.X = figure.Axis{Label: label(Label(e), e.About.Unit), Log: e.Scale == fit.Log}
 			rows[e.Condition], values[e.Condition] = append(rows[e.Condition], float64(i+1)), append(values[e.Condition], interval(e))
+			subjects[e.Condition] = append(subjects[e.Condition], s.Subject)
 		}
 	}
-	for c, condition := range conditions {
-		shift := 0.6 * (float64(c) - float64(len(conditions)-1)/2) / float64(len(conditions))
-		shifted := figure.Map(rows[condition], func(row float64) float64 { return row + shift })
-		points := figure.Points{Data: figure.Estimates(shifted, values[condition]).Transposed(), Label: condition, Radius: 2}
+	for _, condition := range conditions {
+		points := figure.Points{Data: figure.Estimates(rows[condition], values[condition]).Transposed().Named(subjects[condition]...), Label: condition, Radius: 2}
 		if condition == "" {
 			points.Color = figure.Black
 		}

@@ -150,7 +150,8 @@ func recoveryPanel(r fit.Recovered) figure.Panel {
 		Title: label(Label(r.Estimates[0]), r.Condition), Letter: " ",
 		X: figure.Axis{Label: "Data set", Whole: true, Min: 0.5, Max: float64(len(r.Estimates)) + 0.5}, Y: figure.Axis{Label: r.Estimates[0].About.Unit, Log: r.Scale == fit.Log},
 	}
-	for _, flagged := range []bool{false, true} {
+	for i, name := range []string{"estimate", "not identified, or on a bound"} {
+		flagged := i > 0
 		var sets []float64
 		var values []estimate.Estimate
 		for set, e := range r.Estimates {
@@ -158,8 +159,8 @@ func recoveryPanel(r fit.Recovered) figure.Panel {
 				sets, values = append(sets, float64(set+1)), append(values, interval(e))
 			}
 		}
-		panel.Add(figure.Points{Data: figure.Estimates(sets, values), Color: figure.Blue, Hollow: flagged, Radius: 2})
+		panel.Add(figure.Points{Data: figure.Estimates(sets, values).Named(name), Color: figure.Blue, Hollow: flagged, Radius: 2})
 	}
-	panel.Add(figure.Rule{At: r.Truth, Color: figure.Vermilion})
+	panel.Add(figure.Rule{At: r.Truth, Label: "Truth", Color: figure.Vermilion})
 	return panel
 }

@@ -44,7 +44,7 @@ func (s *study) controlFigure() report.Section {
 			Cell("error_gain", searches.Tallies[i].Errors()).Cell("error_threshold", c.tallies[i].Errors())
 	}
 	shifted := func(data figure.Data) []figure.Mark {
-		return performance.Faint(figure.Points{Data: data, Label: "Lower threshold", Color: figure.Vermilion, Shape: figure.Square, Radius: 2, Joined: true})
+		return []figure.Mark{figure.Points{Data: data, Label: "Lower threshold", Color: figure.Vermilion, Shape: figure.Square, Radius: 2, Joined: true, Faint: true}}
 	}
 	roc, speed := performance.ROCPanel(gains, "Gain"), performance.TradeOffPanel(searches, "Gain")
 	roc.Add(shifted(performance.RateData(c.rates))...)

@@ -52,7 +52,7 @@ func (s Study) Summary() string {
 func (s Study) Report() report.Report {
 	f := s.fits()
 	comparison := f.Comparison()
-	comparison.Methods, comparison.Citations = s.methods(), []report.Citation{report.Griffith}
+	comparison.Methods, comparison.Citations = s.tally()+" "+s.methods(), []report.Citation{report.Griffith}
 
 	estimation := f.Estimation(drawn...)
 	estimation.Blocks = append([]report.Block{report.Text(

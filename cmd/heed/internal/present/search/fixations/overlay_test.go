@@ -39,8 +39,8 @@ func TestTheOverlayShowsRegionsAndFixationsWhereTheyAre(t *testing.T) {
 		}
 	}
 	for label, want := range map[string][]float64{
-		"counted": {95, 55}, "at start": {201, 149}, "on no item": {200, 20}, "off screen": {400, 90},
-		"outline target": {280, 30, 320, 70}, "path": {201, 95, 200, 400},
+		"counted": {95, 55}, "at start": {201, 149}, "on no item": {200, 20}, "off screen": {5000, 90},
+		"outline target": {280, 30, 320, 70}, "path": {201, 95, 200, 5000},
 	} {
 		if !slices.Equal(drawn[label], want) {
 			t.Errorf("%s is drawn at %v, want %v", label, drawn[label], want)

@@ -8,7 +8,6 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/heed-models/heed/cmd/heed/internal/advice"
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/internal/table"
@@ -53,9 +52,6 @@ func (s Study) reading() report.Section {
 	if len(s.Screen.Variants()) > 1 {
 		caption += " Each display has its own positions, and those of one are drawn."
 	}
-	for _, warning := range s.Data.Warnings {
-		section.Add(report.Note(advice.Text(warning) + "."))
-	}
 	section.Add(
 		report.Figure{Name: "overlay", Plot: s.overlay(), Caption: caption},
 		report.Table{Table: table.Of("counts", s.Data.Counts),
@@ -75,7 +71,7 @@ func (s Study) overlay() figure.Figure {
 	if len(s.Screen.Variants()) > 1 {
 		all.Marks = []figure.Mark{figure.Picture{Box: view}}
 	}
-	for _, points := range s.scatters(view) {
+	for _, points := range s.scatters() {
 		if points.X != nil {
 			all.Add(points)
 		}
@@ -85,8 +81,7 @@ func (s Study) overlay() figure.Figure {
 	one := regions(screen, view, fmt.Sprintf("Subject %s, trial %s", example.Subject, example.Name))
 	var path figure.Scanpath
 	for _, f := range example.Fixations {
-		x, y := within(view, f.Point)
-		path.X, path.Y = append(path.X, x), append(path.Y, y)
+		path.X, path.Y = append(path.X, f.X), append(path.Y, f.Y)
 	}
 	if target := s.Experiment.Displays[example.Display].Target; target != search.Absent {
 		outline := region(screen, target)
@@ -110,7 +105,7 @@ func (s Study) example() (best scanpath.Recording) {
 }
 
 // scatters sorts evenly spaced fixations by where they fell, few enough for the page to stay light.
-func (s Study) scatters(view figure.Box) []figure.Points {
+func (s Study) scatters() []figure.Points {
 	const most = 3000
 	points := func(status scanpath.Status, colour color.Color) figure.Points {
 		return figure.Points{Label: report.Words(status.String()), Color: figure.Fade(colour, 0.6), Radius: 1.2}
@@ -122,16 +117,11 @@ func (s Study) scatters(view figure.Box) []figure.Points {
 	for trial := 0; trial < len(s.Data.Recordings); trial += stride {
 		for _, f := range s.Data.Recordings[trial].Fixations {
 			if i, drawn := index[f.Status]; drawn && !math.IsNaN(f.X) {
-				x, y := within(view, f.Point)
-				clouds[i].X, clouds[i].Y = append(clouds[i].X, x), append(clouds[i].Y, y)
+				clouds[i].X, clouds[i].Y = append(clouds[i].X, f.X), append(clouds[i].Y, f.Y)
 			}
 		}
 	}
 	return clouds
-}
-
-func within(view figure.Box, p search.Point) (x, y float64) {
-	return min(max(p.X, view.X), view.X+view.Width), min(max(p.Y, view.Y), view.Y+view.Height)
 }
 
 // view returns the screen or, if its size is not known, the items with a margin.
@@ -153,6 +143,7 @@ func (s Study) view() figure.Box {
 
 func regions(screen *scanpath.Screen, view figure.Box, title string) figure.Panel {
 	panel, layout := figure.Panel{Title: title, Marks: []figure.Mark{figure.Picture{Box: view}}}, screen.Layout
+	panel.X, panel.Y = figure.Axis{Min: view.X, Max: view.X + view.Width, Clamp: true}, figure.Axis{Min: view.Y, Max: view.Y + view.Height, Clamp: true}
 	for position := range screen.Items() {
 		outline := region(screen, position)
 		offset := view.Height / 30 // circles touch, so their numbers go inside
@@ -161,7 +152,7 @@ func regions(screen *scanpath.Screen, view figure.Box, title string) figure.Pane
 		}
 		panel.Add(outline, figure.Text{X: layout.Point(position).X, Y: outline.Y[0] + offset, Text: strconv.Itoa(position + 1)})
 	}
-	panel.Add(figure.Points{Data: figure.XY([]float64{layout.Start().X}, []float64{layout.Start().Y}), Color: figure.Black, Shape: figure.Diamond, Hollow: true})
+	panel.Add(figure.Points{Data: figure.XY([]float64{layout.Start().X}, []float64{layout.Start().Y}).Named("start"), Color: figure.Black, Shape: figure.Diamond, Hollow: true})
 	return panel
 }
 
@@ -169,6 +160,7 @@ func regions(screen *scanpath.Screen, view figure.Box, title string) figure.Pane
 func region(screen *scanpath.Screen, position int) figure.Line {
 	const sides = 40
 	line, centre := figure.Line{Color: figure.Grey, Width: 0.8}, screen.Layout.Point(position)
+	line.Names = []string{fmt.Sprint("outline of position ", position+1)}
 	if screen.Boxes != nil {
 		w, h := screen.Boxes[position].Width/2, screen.Boxes[position].Height/2
 		line.X = []float64{centre.X - w, centre.X + w, centre.X + w, centre.X - w, centre.X - w}

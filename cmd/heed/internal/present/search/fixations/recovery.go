@@ -1,7 +1,9 @@
 package fixations
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
@@ -79,6 +81,7 @@ func (s Study) recoverySection() report.Section {
 		for _, r := range refits {
 			if r.Name == name {
 				points.X, points.Y = append(points.X, r.Truth), append(points.Y, float64(r.Estimate))
+				points.Names = append(points.Names, strings.TrimSpace(fmt.Sprintf("subject %s, set %d %s", r.Subject, r.Set, *cmp.Or(r.Condition, new("")))))
 				points.YLow, points.YHigh = append(points.YLow, float64(r.Low)), append(points.YHigh, float64(r.High))
 			}
 		}

@@ -4,8 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"image"
-	"image/color"
-	"slices"
+	"strconv"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
@@ -67,7 +66,7 @@ func (s Search) Figure(name string) report.Figure {
 	return report.Figure{
 		Name: name, Plot: figure.New(s.ScanpathPanel(), s.PriorityPanel()), Tables: []*table.Table{priorities},
 		Caption: fmt.Sprintf("(a) A search for “%s” with β = %g. The numbers give the order of the fixations. %s "+
-			"(b) The priority of each item; the eye takes them from the highest (lightest) down. Positions count from 1, row by row.",
+			"(b) The priority of each item; the eye takes them from the highest (lightest) down. Each corner has the number of the position.",
 			s.Cue, s.Beta, s.Verdict()),
 	}
 }
@@ -86,37 +85,19 @@ func (s Search) ScanpathPanel() figure.Panel {
 	for _, f := range s.Fixations {
 		cell := box(s.Cells[f.Position]) // the marker keeps to a corner, clear of the object
 		path.X, path.Y = append(path.X, cell.X+0.18*cell.Width), append(path.Y, cell.Y+0.18*cell.Height)
+		path.Names = append(path.Names, fmt.Sprint("position ", f.Position+1))
 	}
 	panel.Add(figure.Scanpath{Data: path, Color: figure.Vermilion})
 	return panel
 }
 
-// PriorityPanel shows each item's priority as a colour and, where there is room, as a number.
+// PriorityPanel shows each item's priority as a colour and, where there is room, as a number, with its position.
 func (s Search) PriorityPanel() figure.Panel {
-	const mostNumbers = 36
-	bounds := s.Picture.Bounds()
-	shrink := 1 + max(bounds.Dx(), bounds.Dy())/1024
-	tiles := image.NewPaletted(image.Rectangle{Max: bounds.Max.Div(shrink)}, color.Palette{figure.White})
-	for level := range 255 {
-		tiles.Palette = append(tiles.Palette, figure.Ramp(float64(level)/254))
+	tiles := figure.Tiles{Boxes: figure.Map(s.Cells, box), Z: s.Priority, Quantity: "priority"}
+	for position := range s.Cells {
+		tiles.Names = append(tiles.Names, strconv.Itoa(position+1))
 	}
-	panel := figure.Panel{Title: "Priority map", Marks: []figure.Mark{figure.Picture{Image: tiles, Box: box(bounds)}}}
-	low, high := slices.Min(s.Priority), slices.Max(s.Priority)
-	for i, cell := range s.Cells {
-		level, ink := (s.Priority[i]-low)/max(high-low, 1e-12), figure.Black
-		for y := cell.Min.Y / shrink; y < cell.Max.Y/shrink; y++ {
-			for x := cell.Min.X / shrink; x < cell.Max.X/shrink; x++ {
-				tiles.SetColorIndex(x, y, uint8(1+254*level))
-			}
-		}
-		if level < 0.6 {
-			ink = figure.White
-		}
-		if b := box(cell); len(s.Cells) <= mostNumbers {
-			panel.Add(figure.Text{X: b.X + b.Width/2, Y: b.Y + b.Height/2, Text: fmt.Sprintf("%.3f", s.Priority[i]), Color: ink})
-		}
-	}
-	return panel
+	return figure.Panel{Title: "Priority map", Marks: []figure.Mark{figure.Picture{Box: box(s.Picture.Bounds())}, tiles}}
 }
 
 func box(r image.Rectangle) figure.Box {
@@ -125,7 +106,8 @@ func box(r image.Rectangle) figure.Box {
 
 // Report is the page of one search.
 func (s Search) Report(model Model) report.Report {
-	section := report.Section{Title: "The search"}
+	section := report.Section{Title: "The search", Methods: fmt.Sprintf("A display of %s was searched for “%s”, with an attention strength β of %g.",
+		report.Count(len(s.Cells), "item"), s.Cue, s.Beta)}
 	section.Add(report.Text("A neural network gives each item a priority, by how like the target it looks. The eye takes the items in that order, and the " +
 		"search stops at the first that the network takes for the target. Attention, of strength β, turns up the target's features while it decides."))
 	section.Add(s.Figure("search"), report.Table{

@@ -130,7 +130,8 @@ func candidatePanel(learned learning.Result, best float64) figure.Panel {
 	panel, ends := figure.Panel{X: practiceAxis, Y: betaAxis}, roundEnds(learned)
 	for k, round := range learned.Rounds {
 		for _, strategy := range round.Strategies {
-			panel.Add(figure.Line{Data: figure.XY(ends[k:k+2], []float64{strategy.Beta, strategy.Beta}), Color: figure.Category(learnedBeta)})
+			tried := figure.XY(ends[k:k+2], []float64{strategy.Beta, strategy.Beta}).Named(fmt.Sprintf("%s in round %d", betaName(strategy.Beta), k+1))
+			panel.Add(figure.Line{Data: tried, Color: figure.Category(learnedBeta)})
 		}
 	}
 	end := ends[len(ends)-1:]
@@ -151,7 +152,7 @@ func practicePanel(c *learning.Comparison) figure.Panel {
 
 func (r Run) contestPanel() figure.Panel {
 	panel, byBeta := TradeOffPanel(r.TradeOff, ""), SpeedAccuracy(r.TradeOff.Tallies)
-	panel.Marks = []figure.Mark{figure.Line{Data: figure.XY(byBeta.X, byBeta.Y), Color: figure.Grey}}
+	panel.Marks = []figure.Mark{figure.Line{Data: figure.XY(byBeta.X, byBeta.Y).Named(figure.Map(r.TradeOff.Betas, betaName)...), Color: figure.Grey}}
 	for i, entry := range r.experiment.Learners.Entries() {
 		panel.Add(contestMarker(i, SpeedAccuracy([]search.Tally{entry.Tally})))
 	}

@@ -13,6 +13,8 @@ import (
 
 var betaAxis = figure.Axis{Label: "Attention strength β"}
 
+func betaName(beta float64) string { return fmt.Sprintf("β = %g", beta) }
+
 func costLabel(c analysis.CostCurve) string {
 	return fmt.Sprintf("%g : %g", c.Costs.FalsePositive, c.Costs.FalseNegative)
 }
@@ -32,27 +34,21 @@ func CostVerdict(c analysis.CostCurve) string {
 }
 
 // optimum returns the marker of the i-th curve's best beta, which looks the same in every panel.
-func optimum(i int, x, y float64) figure.Points {
+func optimum(i int, curve analysis.CostCurve, x, y float64) figure.Points {
 	shapes := []figure.Shape{figure.Triangle, figure.Square, figure.Diamond}
-	return figure.Points{Data: figure.XY([]float64{x}, []float64{y}), Color: figure.Category(i), Shape: shapes[i%len(shapes)], Radius: 5}
-}
-
-// Faint draws points over pale error bars, for curves so crowded that full ones would hide them.
-func Faint(points figure.Points) []figure.Mark {
-	bars := figure.Points{Data: points.Data, Color: figure.Fade(points.Color, 0.3), Radius: 0.1}
-	points.Data = figure.XY(points.X, points.Y)
-	return []figure.Mark{bars, points}
+	data := figure.XY([]float64{x}, []float64{y}).Named("best β at costs of " + costLabel(curve))
+	return figure.Points{Data: data, Color: figure.Category(i), Shape: shapes[i%len(shapes)], Radius: 5}
 }
 
 // trace joins a point for each beta, drawn larger as beta rises, and marks the best beta of each curve.
-func trace(label string, data figure.Data, curves []analysis.CostCurve) []figure.Mark {
+func trace(label string, betas []float64, data figure.Data, curves []analysis.CostCurve) []figure.Mark {
 	radii := make([]float64, len(data.X))
 	for i := range radii {
 		radii[i] = 1.5 + 2*float64(i)/float64(max(1, len(radii)-1))
 	}
-	marks := Faint(figure.Points{Data: data, Label: label, Color: figure.Black, Radii: radii, Joined: true})
+	marks := []figure.Mark{figure.Points{Data: data.Named(figure.Map(betas, betaName)...), Label: label, Color: figure.Black, Radii: radii, Joined: true, Faint: true}}
 	for i, curve := range curves {
-		marks = append(marks, optimum(i, data.X[curve.Best()], data.Y[curve.Best()]))
+		marks = append(marks, optimum(i, curve, data.X[curve.Best()], data.Y[curve.Best()]))
 	}
 	return marks
 }
@@ -69,12 +65,12 @@ func FigureOrTable(c analysis.CostCurve, f report.Figure) report.Block {
 func CostPanel(y figure.Axis, curves ...analysis.CostCurve) figure.Panel {
 	panel := figure.Panel{X: betaAxis, Y: y}
 	for i, curve := range curves {
-		best := optimum(i, curve.BestBeta(), curve.BestCost().Mean)
+		best := optimum(i, curve, curve.BestBeta(), curve.BestCost().Mean)
 		best.Label = "Best β"
 		if len(curves) > 1 {
 			best.Label, panel.Legend = costLabel(curve), "Costs of a false positive : negative"
 		}
-		panel.Add(figure.Line{Data: figure.Estimates(curve.Betas, curve.Expected), Color: best.Color}, best)
+		panel.Add(figure.Line{Data: figure.Estimates(curve.Betas, curve.Expected).Named("costs of " + costLabel(curve)), Color: best.Color}, best)
 	}
 	return panel
 }

@@ -20,7 +20,7 @@ func RateData(rates []analysis.Rates) figure.Data {
 // ROCPanel plots the true against the false positive rate. The label may be empty.
 func ROCPanel(r analysis.ROC, label string, curves ...analysis.CostCurve) figure.Panel {
 	return figure.Panel{X: figure.Axis{Label: "False positive rate", Zero: true}, Y: figure.Axis{Label: "True positive rate"},
-		Marks: trace(label, RateData(r.Rates), curves)}
+		Marks: trace(label, r.Betas(), RateData(r.Rates), curves)}
 }
 
 // ROCFigure returns the layout of the paper's Fig. 4, with the tables behind it.
@@ -33,7 +33,7 @@ func ROCFigure(r analysis.ROC, name string, curves ...analysis.CostCurve) report
 	}
 	change := figure.Panel{X: figure.Axis{Label: "Rise in false positive rate"}, Y: figure.Axis{Label: "Rise in true positive rate"}}
 	change.Add(figure.Rule{Diagonal: true, Label: "Equal rises"})
-	change.Add(trace("", figure.Pairs(alarms, hits), curves)...)
+	change.Add(trace("", r.Betas(), figure.Pairs(alarms, hits), curves)...)
 	return report.Figure{
 		Name: name,
 		Plot: figure.New(ROCPanel(r, "", curves...), change, CostPanel(figure.Axis{Label: "Expected cost", Log: len(curves) > 1}, curves...)),

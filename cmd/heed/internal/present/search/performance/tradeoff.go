@@ -22,7 +22,7 @@ func SpeedAccuracy(tallies []search.Tally) figure.Data {
 // TradeOffPanel plots errors against the length of a search, and marks the best beta of each curve. The label may be empty.
 func TradeOffPanel(t analysis.TradeOff, label string, curves ...analysis.CostCurve) figure.Panel {
 	return figure.Panel{X: figure.Axis{Label: "Mean fixations"}, Y: figure.Axis{Label: "Errors (share of searches)"},
-		Marks: trace(label, SpeedAccuracy(t.Tallies), curves)}
+		Marks: trace(label, t.Betas, SpeedAccuracy(t.Tallies), curves)}
 }
 
 // shownOutcomes lists the ways for a search to end, less true negatives if there were none.

@@ -82,6 +82,9 @@ func Account(c *lab.Cohort) string {
 	return text
 }
 
+// Methods is [Account] for a paper's methods.
+func Methods(c *lab.Cohort) string { return "The data were " + Account(c) }
+
 // Describe sums up each subject by condition, and by the strength of the signal if the tables give one. It adds any effects.
 func Describe(ctx context.Context, c *lab.Cohort, pooled presenteffects.Results) (*Description, error) {
 	d := &Description{Effects: pooled.Effects(), Reading: Read(c), pooled: pooled, cohort: c, view: viewOf(c), conditions: c.Conditions(), bands: c.StrengthBands()}

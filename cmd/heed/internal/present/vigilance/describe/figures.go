@@ -39,11 +39,15 @@ func (d *Description) conditionFigure() figure.Figure {
 		}
 		for _, subject := range d.cohort.Subjects {
 			if len(lines) > 1 {
-				panel.Add(figure.Points{Data: figure.XY(nil, lines[subject.Name]), Color: figure.Fade(figure.Grey, 0.35), Radius: 1.5, Joined: true})
+				panel.Add(figure.Points{Data: figure.XY(nil, lines[subject.Name]).Named(subject.Name), Color: figure.Fade(figure.Grey, 0.35), Radius: 1.5, Joined: true})
 			}
 		}
 		for c, typical := range d.typical {
-			panel.Add(figure.Points{Data: figure.Estimates([]float64{float64(c)}, []estimate.Estimate{typical[s]}), Color: figure.Category(c)})
+			data := figure.Estimates([]float64{float64(c)}, []estimate.Estimate{typical[s]})
+			if len(lines) > 1 {
+				data = data.Named("typical subject")
+			}
+			panel.Add(figure.Points{Data: data, Color: figure.Category(c)})
 		}
 		panels = append(panels, panel)
 	}
@@ -104,23 +108,8 @@ func (d *Description) blockFigure(last int) (figure.Figure, *table.Table) {
 	return Row(panels), means
 }
 
-// noiseHorizon returns the whole seconds of noise that about one trial in ten outlasts.
-func (d *Description) noiseHorizon() float64 {
-	var outlasting [lab.MaxSeconds + 2]int
-	for _, s := range d.cohort.Subjects {
-		for _, t := range s.Trials {
-			outlasting[min(int(t.Noise), lab.MaxSeconds+1)]++
-		}
-	}
-	seconds := 0
-	for left := d.Trials; left > d.Trials/10; seconds++ {
-		left -= outlasting[seconds]
-	}
-	return float64(seconds)
-}
-
 func (d *Description) hazardSection() report.Section {
-	bins, horizon, window := min(max(int(math.Cbrt(float64(d.Trials/len(d.Groups)))), 3), 20), d.noiseHorizon(), d.cohort.Window
+	bins, horizon, window := min(max(int(math.Cbrt(float64(d.Trials/len(d.Groups)))), 3), 20), d.cohort.NoiseHorizon(), d.cohort.Window
 	if d.view.has(lapseRate) { // whose signal stays on far longer than any reaction takes
 		window.Close = min(window.Close, window.Open+d.cohort.LapseLimit())
 	}

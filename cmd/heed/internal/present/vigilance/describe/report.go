@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"slices"
 
+	presenteffects "github.com/heed-models/heed/cmd/heed/internal/present/effects"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/internal/table"
@@ -24,6 +25,11 @@ func (d *Description) Report() report.Report {
 			report.Table{Table: d.counts(), Caption: "Each subject in each condition, with 95% intervals that allow for runs of like trials."},
 			report.Data{Table: table.Of("summary", d.Groups), Caption: "The same, with rates and hazards."},
 		},
+	}
+	if len(d.cohort.Subjects) > 1 {
+		byCondition.Methods += " A typical subject's values are from a hierarchical model with an intercept for each subject, fitted to each statistic in each " +
+			"condition, with subjects weighted by their precision and intervals from how far they disagree (Laird & Ware, 1982; Bell & McCaffrey, 2002)."
+		byCondition.Citations = append(byCondition.Citations, presenteffects.PoolingCitations...)
 	}
 	if note := d.withoutDPrime(); note != "" {
 		byCondition.Add(report.Note(note))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	"github.com/heed-models/heed/cmd/heed/internal/present/quantity"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/table"
@@ -41,14 +42,14 @@ func (d *Description) strengthSection() report.Section {
 	means := table.New("strength_means")
 	var panels []figure.Panel
 	for _, s := range []struct {
-		name, label string
-		of          func(lab.DetectionMeans) estimate.Estimate
+		name string
+		of   func(lab.DetectionMeans) estimate.Estimate
 	}{
-		{"detection_chance", "Signals answered (share)", func(m lab.DetectionMeans) estimate.Estimate { return m.DetectionChance }},
-		{"reaction_time", "Reaction time (s)", func(m lab.DetectionMeans) estimate.Estimate { return m.ReactionTime }},
-		{"d_prime", "d′", func(m lab.DetectionMeans) estimate.Estimate { return m.DPrime }},
+		{"detection_chance", func(m lab.DetectionMeans) estimate.Estimate { return m.DetectionChance }},
+		{"reaction_time", func(m lab.DetectionMeans) estimate.Estimate { return m.ReactionTime }},
+		{"d_prime", func(m lab.DetectionMeans) estimate.Estimate { return m.DPrime }},
 	} {
-		panel := figure.Panel{Legend: "Condition", X: figure.Axis{Label: "Strength", Names: figure.Map(d.bands, bandName)}, Y: figure.Axis{Label: s.label, Zero: true}}
+		panel := figure.Panel{Legend: "Condition", X: figure.Axis{Label: "Strength", Names: figure.Map(d.bands, bandName)}, Y: figure.Axis{Label: quantity.Named(s.name).Label(), Zero: true}}
 		for c, condition := range d.conditions {
 			y := make([]estimate.Estimate, len(d.bands))
 			for i, band := range d.bands {

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/heed-models/heed/cmd/heed/internal/advice"
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/internal/table"
@@ -19,7 +18,7 @@ var clocks = map[string]string{"session": "the start of the session", "trial": "
 
 // understood shows how the tables were read, for their owner to check before looking at any result.
 func understood(c *lab.Cohort) report.Section {
-	section := report.Section{Title: "What heed understood"}
+	section := report.Section{Title: "What heed understood", Methods: Methods(c)}
 	parts := table.New("columns")
 	for _, p := range c.Parts {
 		parts.Row().Cell("part", p.Role).Cell("column", p.Column).Cell("unit", report.Optional(p.Unit)).
@@ -41,9 +40,6 @@ func understood(c *lab.Cohort) report.Section {
 		facts = append(facts, "Counted as none, because it came after the end of the trial: "+report.Count(c.LateResponses, "response")+".")
 	}
 	section.Add(facts)
-	for _, warning := range c.Warnings {
-		section.Add(report.Note("Warning: " + advice.Text(warning)))
-	}
 	if len(c.Skipped) > 0 {
 		section.Add(report.Table{Table: table.Of("skipped", c.Skipped), Caption: "Files that were found and not read."})
 	}

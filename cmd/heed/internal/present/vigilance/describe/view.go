@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 
+	"github.com/heed-models/heed/cmd/heed/internal/present/quantity"
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/parallel"
 	"github.com/heed-models/heed/vigilance/lab"
@@ -15,18 +16,23 @@ type statistic struct {
 	of          func(lab.Description) estimate.Estimate
 }
 
+// newStatistic returns one that has its usual label.
+func newStatistic(name string, of func(lab.Description) estimate.Estimate) *statistic {
+	return &statistic{name, quantity.Named(name).Label(), of}
+}
+
 var (
-	hitRate        = &statistic{"hit_rate", "Hits (share of trials)", func(d lab.Description) estimate.Estimate { return d.HitRate }}
-	missRate       = &statistic{"miss_rate", "Misses (share of trials)", func(d lab.Description) estimate.Estimate { return d.MissRate }}
-	falseAlarmRate = &statistic{"false_alarm_rate", "False alarms (share of trials)", func(d lab.Description) estimate.Estimate { return d.FalseAlarmRate }}
-	reactionTime   = &statistic{"reaction_time", "Reaction time (s)", func(d lab.Description) estimate.Estimate { return d.ReactionTime }}
-	sensitivity    = &statistic{"d_prime", "d′", func(d lab.Description) estimate.Estimate { return d.DPrime }}
+	hitRate        = newStatistic("hit_rate", func(d lab.Description) estimate.Estimate { return d.HitRate })
+	missRate       = newStatistic("miss_rate", func(d lab.Description) estimate.Estimate { return d.MissRate })
+	falseAlarmRate = newStatistic("false_alarm_rate", func(d lab.Description) estimate.Estimate { return d.FalseAlarmRate })
+	reactionTime   = newStatistic("reaction_time", func(d lab.Description) estimate.Estimate { return d.ReactionTime })
+	sensitivity    = newStatistic("d_prime", func(d lab.Description) estimate.Estimate { return d.DPrime })
 	goRate         = &statistic{"detection_chance", "Go trials answered (share)", func(d lab.Description) estimate.Estimate { return d.DetectionChance }}
 	noGoRate       = &statistic{"false_alarm_chance", "No-go trials answered (share)", func(d lab.Description) estimate.Estimate { return d.FalseAlarmChance }}
-	accuracy       = &statistic{"accuracy", "Accuracy (share of answers)", func(d lab.Description) estimate.Estimate { return d.Accuracy }}
-	medianTime     = &statistic{"median_reaction_time", "Median reaction time (s)", func(d lab.Description) estimate.Estimate { return d.MedianReactionTime }}
-	speed          = &statistic{"response_speed", "Speed (per s)", func(d lab.Description) estimate.Estimate { return d.ResponseSpeed }}
-	lapseRate      = &statistic{"lapse_rate", "Lapses (share of signals)", func(d lab.Description) estimate.Estimate { return d.LapseRate }}
+	accuracy       = newStatistic("accuracy", func(d lab.Description) estimate.Estimate { return d.Accuracy })
+	medianTime     = newStatistic("median_reaction_time", func(d lab.Description) estimate.Estimate { return d.MedianReactionTime })
+	speed          = newStatistic("response_speed", func(d lab.Description) estimate.Estimate { return d.ResponseSpeed })
+	lapseRate      = newStatistic("lapse_rate", func(d lab.Description) estimate.Estimate { return d.LapseRate })
 )
 
 // A view is the statistics by which the field reports a kind of task. The first three are also drawn block by block.

@@ -2,7 +2,6 @@ package recovery
 
 import (
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -96,11 +95,8 @@ func (p Power) figure() figure.Figure {
 	subjects := figure.Map(p.Planning.Subjects, func(n int) float64 { return float64(n) })
 	panel := figure.Panel{Legend: "Trials per condition", X: figure.Axis{Label: "Subjects", Ticks: subjects}, Y: figure.Axis{Label: "Power", Min: 0, Max: 1}}
 	panel.Add(figure.Rule{At: usualGoal})
-	apart := 0.012 * (slices.Max(subjects) - slices.Min(subjects)) // so that error bars do not hide each other
 	for i, c := range p.Curves {
-		shift := apart * (float64(i) - float64(len(p.Curves)-1)/2)
-		shifted := figure.Map(subjects, func(n float64) float64 { return n + shift })
-		panel.Add(figure.Points{Data: figure.Estimates(shifted, c.Power), Label: strconv.Itoa(p.Trials[i]), Color: figure.Ordered(i, len(p.Curves)), Joined: true})
+		panel.Add(figure.Points{Data: figure.Estimates(subjects, c.Power), Label: strconv.Itoa(p.Trials[i]), Color: figure.Ordered(i, len(p.Curves)), Joined: true})
 	}
 	return figure.Figure{Panels: []figure.Panel{panel}, Width: 460, Height: 240}
 }
@@ -113,8 +109,7 @@ func (p Power) Report() report.Report {
 		Blocks: []report.Block{
 			report.Figure{
 				Name: "power", Plot: p.figure(), Tables: []*table.Table{table.Of("power", powers)},
-				Caption: "The share of cohorts in which the effect is significant, with 95% intervals. The dashed line is the usual goal of 80%. " +
-					"Points are set a little apart sideways.",
+				Caption: "The share of cohorts in which the effect is significant, with 95% intervals. The dashed line is the usual goal of 80%.",
 			},
 			report.Table{Table: p.table(), Caption: "The same in numbers. A larger `--sets` narrows the intervals."},
 			report.Table{Table: p.poolTable(), Caption: "The pools from which the cohorts were drawn. An effect found short of the truth means that the fits shrink it."},

@@ -1,6 +1,7 @@
 package simulation
 
 import (
+	"fmt"
 	"math"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -60,7 +61,7 @@ func approachPanel(r *analysis.Run, mean Series) figure.Panel {
 	const shown = 8
 	m := r.Model
 	panel := figure.Panel{X: responseTime, Y: SignalAxis}
-	for _, t := range r.Examples {
+	for trial, t := range r.Examples {
 		if t.Outcome != vigilance.Hit || len(panel.Marks) == shown {
 			continue
 		}
@@ -69,7 +70,7 @@ func approachPanel(r *analysis.Run, mean Series) figure.Panel {
 		for i, s := range steps {
 			data.X, data.Y = append(data.X, m.Seconds(i+1-len(steps))), append(data.Y, s.SignalBelief)
 		}
-		panel.Add(figure.Line{Data: data, Label: "Single hits", Color: figure.Fade(figure.Grey, 0.7), Width: 0.7})
+		panel.Add(figure.Line{Data: data.Named(fmt.Sprint("trial ", trial+1)), Label: "Single hits", Color: figure.Fade(figure.Grey, 0.7), Width: 0.7})
 	}
 	panel.Add(figure.Line{Data: CurveData(mean.Curve), Label: "Mean", Color: mean.Color})
 	return panel

@@ -3,7 +3,6 @@ package trialfit
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -18,12 +17,16 @@ import (
 type series struct {
 	x, observed []float64
 	predicted   []estimate.Estimate
+	subjects    []string
 }
 
 func (f *Fit) series(statistic, condition string, pooled bool) (s series) {
 	for _, p := range f.Predictions {
 		if p.Statistic == statistic && p.Condition == condition && (p.Subject == likelihood.AllSubjects) == pooled {
 			s.x, s.observed, s.predicted = append(s.x, p.X), append(s.observed, p.Observed), append(s.predicted, p.Predicted)
+			if !pooled {
+				s.subjects = append(s.subjects, f.Fitted[p.Subject].Subject)
+			}
 		}
 	}
 	return s
@@ -82,8 +85,8 @@ func (f *Fit) curves(conditions []string) figure.Figure {
 				}
 			}
 			panel.Add(
-				figure.Line{Data: figure.Estimates(s.x, s.predicted), Label: condition, Color: figure.Category(c), Width: 0.8},
-				figure.Points{Data: figure.XY(s.x, s.observed), Color: figure.Category(c), Radius: 1.7},
+				figure.Line{Data: figure.Estimates(s.x, s.predicted).Named("model"), Label: condition, Color: figure.Category(c), Width: 0.8},
+				figure.Points{Data: figure.XY(s.x, s.observed).Named("data"), Label: condition, Color: figure.Category(c), Radius: 1.7},
 			)
 		}
 		panels = append(panels, panel)
@@ -103,8 +106,8 @@ func (f *Fit) numbersByCondition(conditions []string) figure.Figure {
 		for c, condition := range conditions {
 			s := f.series(statistic.name, condition, false)
 			panel.Add(
-				figure.Points{Data: figure.XY([]float64{float64(c) - 0.08}, s.observed), Color: figure.Category(c)},
-				figure.Points{Data: figure.Estimates([]float64{float64(c) + 0.08}, s.predicted), Color: figure.Category(c), Hollow: true},
+				figure.Points{Data: figure.XY([]float64{float64(c)}, s.observed), Label: "Data", Color: figure.Black},
+				figure.Points{Data: figure.Estimates([]float64{float64(c)}, s.predicted), Label: "Model", Color: figure.Blue, Hollow: true},
 			)
 		}
 		panels = append(panels, panel)
@@ -119,7 +122,7 @@ func (f *Fit) numbersBySubject(conditions []string) figure.Figure {
 		panel.Add(figure.Rule{Diagonal: true})
 		for c, condition := range conditions {
 			s := f.series(statistic.name, condition, false)
-			panel.Add(figure.Points{Data: figure.Estimates(s.observed, s.predicted), Label: condition, Color: figure.Category(c), Radius: 2})
+			panel.Add(figure.Points{Data: figure.Estimates(s.observed, s.predicted).Named(s.subjects...), Label: condition, Color: figure.Category(c), Radius: 2})
 		}
 		panels = append(panels, panel)
 	}
@@ -144,7 +147,7 @@ func (f *Fit) hiddenStates() figure.Figure {
 	engagement := figure.Panel{Title: "Engagement", Span: 2, X: figure.Axis{Label: "Trial"}, Y: figure.Axis{Label: "Chance of being engaged", Min: 0, Max: 1.12, Ticks: []float64{0, 0.5, 1}}}
 	engagement.Add(
 		figure.Line{Data: figure.XY(number, engaged), Color: figure.Black, Width: 0.8},
-		figure.Points{Data: figure.XY(responses, slices.Repeat([]float64{1.07}, len(responses))), Color: figure.Grey, Radius: 1},
+		figure.Rug{X: responses, Label: "Response", Color: figure.Grey},
 	)
 	if !f.ofAgent() {
 		return figure.Figure{Panels: []figure.Panel{engagement}, Columns: 2, Width: 250, Height: 170}

@@ -112,7 +112,7 @@ func (f *Fit) Report() report.Report {
 		title = "The " + f.fits.Model() + " model, fitted"
 	}
 	comparison := f.fits.Comparison()
-	comparison.Methods, comparison.Citations = f.methods(), []report.Citation{report.Boominathan}
+	comparison.Methods, comparison.Citations = describe.Methods(f.Cohort)+" "+f.methods(), []report.Citation{report.Boominathan}
 	sections := slices.Concat([]report.Section{comparison, f.parameterSection()}, f.fits.Effects(), []report.Section{f.checkSection(), f.trialSection()})
 	if f.Attribution != nil {
 		sections = slices.Insert(sections, 1, f.causes().section())
@@ -139,7 +139,7 @@ func (f *Fit) parameterSection() report.Section {
 
 func (f *Fit) trialSection() report.Section {
 	section := report.Section{Title: "Trial by trial"}
-	caption := "What the model infers of " + f.firstSubject() + ": engagement at the start of the first session, where dots mark responses"
+	caption := "What the model infers of " + f.firstSubject() + ": engagement at the start of the first session, where ticks mark responses"
 	if f.ofAgent() {
 		caption += " (a), and mean attention in the engaged trials that are still running (b)"
 	}

@@ -1,0 +1,61 @@
+package figure
+
+import (
+	"slices"
+
+	"gonum.org/v1/plot/vg"
+)
+
+// dodges returns how far to move the [Points] of each label so that their error bars stand side by side. Only the drawing
+// moves, and not the data.
+func (a *area) dodges(marks []Mark) map[string]vg.Point {
+	const widest, shareOfGap = 5, 0.6
+	sets, along, step := pointSets(marks), a.x, vg.Point{X: 1}
+	length := a.Size().X
+	if slices.ContainsFunc(sets, func(p Points) bool { return p.XLow != nil }) {
+		for i := range sets {
+			sets[i].Data = sets[i].Transposed()
+		}
+		along, step, length = a.y, vg.Point{Y: -1}, a.Size().Y
+	}
+	var labels []string
+	var places []float64
+	for _, p := range sets {
+		if p.XLow != nil { // bars that run both ways have no side to step to
+			return nil
+		}
+		if !slices.Contains(labels, p.Label) && slices.ContainsFunc(sets, func(q Points) bool { return p.hides(q, along) || q.hides(p, along) }) {
+			labels = append(labels, p.Label)
+		}
+		places = append(places, Map(p.X, along.position)...)
+	}
+	slices.Sort(places)
+	apart, offsets := min(widest, shareOfGap*vg.Length(spacing(places))*length/vg.Length(len(labels))), map[string]vg.Point{}
+	for i, label := range labels {
+		offsets[label] = step.Scale(apart * (vg.Length(i) - vg.Length(len(labels)-1)/2))
+	}
+	return offsets
+}
+
+func pointSets(marks []Mark) (sets []Points) {
+	for _, mark := range marks {
+		if p, ok := mark.(Points); ok {
+			sets = append(sets, p)
+		}
+	}
+	return sets
+}
+
+// hides reports whether the error bars of p lie on those of q, or on its markers within one category.
+func (p Points) hides(q Points, along scale) bool {
+	if p.Label == q.Label || p.Label == "" || q.Label == "" {
+		return false
+	}
+	for i := range min(len(p.X), len(p.YLow)) {
+		j := slices.Index(q.X, p.X[i])
+		if j >= 0 && (along.Names != nil || p.YLow[i] < get(q.YHigh, j) && get(q.YLow, j) < get(p.YHigh, i)) {
+			return true
+		}
+	}
+	return false
+}
