@@ -55,16 +55,16 @@ var identifier = regexp.MustCompile(`(?i)\b[a-z]+_(rate|time|hazard|chance|prime
 
 // checkPlotted returns an error unless a reader can tell what each row is without seeing the figure.
 func checkPlotted(rows []map[string]string) error {
-	marks := map[[4]string]string{}
+	marks := map[[4]string]map[string]string{}
 	for _, row := range rows {
 		key := [4]string{row["panel"], row["series"], row["name"], cmp.Or(row["y_name"], row["x"], row["x_low"])}
 		switch first, seen := marks[key]; {
-		case seen && first != row["mark"]:
-			return fmt.Errorf("marks %s and %s of panel %s are both %q; give them a Label, or use Data.Named", first, row["mark"], row["panel"], row["series"])
+		case seen && first["mark"] != row["mark"] && (first["x"] != row["x"] || first["y"] != row["y"]): // a point may be drawn twice, as over its halo
+			return fmt.Errorf("marks %s and %s of panel %s are both %q; give them a Label, or use Data.Named", first["mark"], row["mark"], row["panel"], row["series"])
 		case identifier.MatchString(row["x_axis"] + " " + row["y_axis"]):
 			return fmt.Errorf("panel %s has the axes %q and %q; see package quantity", row["panel"], row["x_axis"], row["y_axis"])
 		}
-		marks[key] = row["mark"]
+		marks[key] = row
 	}
 	return nil
 }
