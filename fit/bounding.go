@@ -26,7 +26,7 @@ func (r *Result) bound(ctx context.Context, s space, models []Model, settings Se
 		if e.Fixed {
 			continue
 		}
-		e.Unidentified, e.DependsOnStart, e.Profiled = s.costly(q.weights), false, settings.Intervals
+		e.Unidentified, e.DependsOnStart, e.Profiled = e.Unidentified || s.costly(q.weights), false, settings.Intervals
 		e.Low, e.High = e.Value, e.Value
 		if !settings.Intervals {
 			e.Low, e.High = math.NaN(), math.NaN()
@@ -34,7 +34,7 @@ func (r *Result) bound(ctx context.Context, s space, models []Model, settings Se
 		for _, f := range fits { // an open end, which is NaN, stays open
 			e.Low, e.High = min(e.Low, f.Estimates[i].Low), max(e.High, f.Estimates[i].High)
 		}
-		if e.Unidentified { // a range may end at a cliff, whose place is known no better than this
+		if s.costly(q.weights) { // a range may end at a cliff, whose place is known no better than this
 			margin := optimise.Trusted * floats.Norm(q.weights, math.Inf(1))
 			e.Low, e.High = q.scale.Inverse(q.scale.Forward(e.Low)-margin), q.scale.Inverse(q.scale.Forward(e.High)+margin)
 		}

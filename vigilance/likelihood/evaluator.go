@@ -164,22 +164,23 @@ func (e *evaluator) table(condition, state int, own []float64) *Table {
 func (e *evaluator) terms(values fit.Values, use []bool, terms []float64) {
 	e.set(values)
 	// The belief is scaled only when it must be, so its total is the likelihood of the trials since then.
-	i, belief, total := 0, e.belief, 1.0
+	clear(e.belief)
+	e.belief[0] = 1
+	start, total := 0, 1.0
 	for term, end := range e.ends {
 		sum, before := 0.0, total
-		for ; i < end; i++ {
-			r := &e.records[i]
-			s := &e.conditions[r.condition]
-			if r.first {
-				s.begin(belief, total)
+		for start < end {
+			// So few trials cannot take the total out of range, however unlikely they are.
+			const atOnce, least = 8, 1e-100
+			trials := e.records[start:min(end, start+atOnce)]
+			start += len(trials)
+			if len(e.belief) == 2 {
+				total = e.filterTwo(trials, use[term])
 			} else {
-				s.advance(belief)
+				total = e.filter(trials, use[term])
 			}
-			if use[term] {
-				total = observe(belief, s.chances[int(r.cell)*len(belief):])
-			}
-			if total < 1e-150 || total > 1e150 {
-				floats.Scale(1/total, belief)
+			if total < least || total > 1/least {
+				floats.Scale(1/total, e.belief)
 				sum, before, total = sum+math.Log(total/before), 1, 1
 			}
 		}
@@ -187,6 +188,38 @@ func (e *evaluator) terms(values fit.Values, use []bool, terms []float64) {
 			terms[term] = sum + e.logs[term].of(total/before)
 		}
 	}
+}
+
+// filter takes the belief through some trials, which may be unseen, and returns its total.
+func (e *evaluator) filter(trials []record, seen bool) (total float64) {
+	for _, r := range trials {
+		s := &e.conditions[r.condition]
+		s.advance(e.belief, r.first)
+		if seen {
+			total = observe(e.belief, s.chances[int(r.cell)*len(e.belief):])
+		}
+	}
+	if !seen {
+		return floats.Sum(e.belief)
+	}
+	return total
+}
+
+// filterTwo is filter for the usual two hidden states. It keeps them in registers, and is several times as fast.
+func (e *evaluator) filterTwo(trials []record, seen bool) (total float64) {
+	a, b := e.belief[0], e.belief[1]
+	for _, r := range trials {
+		s := &e.conditions[r.condition]
+		keep, shares := s.state.keeping(r.first), s.state.shares[:2]
+		toA, toB := (1-keep)*shares[0], (1-keep)*shares[1]
+		a, b = (keep+toA)*a+toA*b, toB*a+(keep+toB)*b
+		if seen {
+			chances := s.chances[2*r.cell:][:2]
+			a, b = a*chances[0], b*chances[1]
+		}
+	}
+	e.belief[0], e.belief[1] = a, b
+	return a + b
 }
 
 // A logarithm remembers a number and its natural logarithm. Finite differences ask mostly for those of numbers close to it, for

@@ -61,24 +61,21 @@ func (s *Simulator) plan(condition int32, c cell, rng *rand.Rand) cell {
 	if onset := cmp.Or(c.onset, c.sham); onset > 0 {
 		c.end = onset + s.model.task.Ages()
 	}
-	c.from, c.responded, c.early = from, false, 0
+	c.from, c.responded, c.early, c.history = from, false, 0, afterSilence
 	return c
 }
 
 // cells yields one simulated data set, trial by trial.
 func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 	return func(yield func(int, cell) bool) {
-		belief := make([]float64, s.conditions[0].hidden())
+		belief := newBelief(s.conditions[0].hidden())
 		var last cell
 		for i, r := range s.model.records {
 			subject, plan := s.conditions[r.condition], s.plan(r.condition, s.model.cells[r.condition][r.cell], rng)
-			if r.first {
-				subject.begin(belief, 1)
-				plan.history = afterSilence
-			} else {
-				subject.advance(belief)
+			if !r.first {
 				plan.history = historyAfter(last.outcome())
 			}
+			subject.advance(belief, r.first)
 			hidden := draw(belief, rng)
 			c := s.play(subject, plan, hidden, rng)
 			clear(belief)

@@ -76,17 +76,20 @@ func (h *markovChain) set(v fit.Row, shares []string, paces []pace) {
 // hidden returns the number of hidden states.
 func (h *markovChain) hidden() int { return len(h.state.shares) * len(h.pace.shares) }
 
-// begin sets the belief about the first trial of a session, with some total.
-func (h *markovChain) begin(belief []float64, total float64) {
-	paces := len(h.pace.shares)
-	for k := range belief {
-		belief[k] = total * h.state.shares[k/paces] * h.pace.shares[k%paces]
+// keeping returns the chance that a trial keeps the level of the one before. The first of a session never does.
+func (s *sticky) keeping(first bool) float64 {
+	if first {
+		return 0
 	}
+	return s.persistence
 }
 
-// advance turns a belief about one trial into that about the next, with the same total. A fit spends much of its time here.
-func (h *markovChain) advance(belief []float64) {
-	keepState, keepPace := h.state.persistence, h.pace.persistence
+// newBelief returns one about so many hidden states that can be advanced to the first trial.
+func newBelief(hidden int) []float64 { return append([]float64{1}, make([]float64, hidden-1)...) }
+
+// advance turns a belief about one trial into that about the next, which may be the first of its session. Its total stays the same.
+func (h *markovChain) advance(belief []float64, first bool) {
+	keepState, keepPace := h.state.keeping(first), h.pace.keeping(first)
 	if len(belief) == len(h.state.shares) { // there is one pace
 		total := 0.0
 		for _, chance := range belief {
@@ -142,14 +145,10 @@ func (m *Model) smooth(conditions []*subject) []Explanation {
 	explanations := make([]Explanation, len(m.records))
 	before, after := make([]float64, n*len(m.records)), make([]float64, n*len(m.records))
 	of := func(all []float64, trial int) []float64 { return all[trial*n:][:n] }
-	belief := make([]float64, n)
+	belief := newBelief(n)
 	for i, r := range m.records {
 		s := conditions[r.condition]
-		if r.first {
-			s.begin(belief, 1)
-		} else {
-			s.advance(belief)
-		}
+		s.advance(belief, r.first)
 		copy(of(before, i), belief)
 		explanations[i].PredictedEngaged = floats.Sum(belief[:m.paces])
 		chance := observe(belief, s.chancesOf(r.cell))
@@ -169,7 +168,7 @@ func (m *Model) smooth(conditions []*subject) []Explanation {
 		for k := range n {
 			clear(belief)
 			belief[k] = 1
-			conditions[r.condition].advance(belief)
+			conditions[r.condition].advance(belief, false)
 			weight := 0.0
 			for next, chance := range belief {
 				weight += chance * of(after, i)[next] / (of(before, i)[next] + leastChance)
