@@ -38,7 +38,7 @@ func evidenceOf(ctx context.Context, rule Rule, formula string, starts int, subj
 	design, formulas := Design{Task: vigilance.DefaultTask(), ScheduleStated: true}, []effects.Formula{testassert.Must(effects.Parse(formula))}
 	cohort, err := fit.Study[[]lab.Trial]{
 		Families: []fit.Family[[]lab.Trial]{Family(rule, design.regressed(formulas))},
-		Effects: fit.Effects{Formulas: formulas}, Covariates: lab.Covariates{}, Settings: fit.Settings{Starts: starts},
+		Effects:  fit.Effects{Formulas: formulas}, Covariates: lab.Covariates{}, Settings: fit.Settings{Starts: starts},
 	}.Fit(ctx, subjects...)
 	if err != nil {
 		return nil, err

@@ -170,14 +170,43 @@ func TestProbabilitiesAndAttentionMatchSimulatedTrials(t *testing.T) {
 	testassert.Near(t, "predicted looks", predicted[0], want.Mean, want.High-want.Low)
 }
 
+// The subject seldom lasts until the record begins, and is then often about to respond. Each trial follows a hit.
 func TestATrialRecordedLateIsConditionalOnHavingLasted(t *testing.T) {
-	design := Design{Task: vigilance.DefaultTask(), ScheduleStated: true, Values: map[string]float64{"engagement": 0.7}}
-	const from = 12
-	trials := endings(cell{onset: 20, end: 45}, 0.12)[from:]
-	for i := range trials {
-		trials[i].From = from * 0.12
+	const from, n = 12, 20000
+	design := Design{Model: ConstantRates, Task: vigilance.DefaultTask(), ScheduleStated: true, Values: map[string]float64{
+		"noise_rate": 4, engagement: 0.7, persistence: 0, motorDelay: 0.5, guessAfterHit: 3, historyTime: 1,
+	}}
+	afterHits := func(late []lab.Trial) (trials []lab.Trial) {
+		for i, trial := range late {
+			trial.Run, trial.From = &lab.Run{Session: string(rune(i))}, from*0.12
+			trials = append(trials, lab.Trial{Run: trial.Run, Outcome: vigilance.Hit, Noise: 0.12, Response: 0.24}, trial)
+		}
+		return trials
 	}
-	testassert.Near(t, "total", floats.Sum(probabilities(quick(ConstantRates, design, trials))), 1, 1e-8)
+	late := endings(cell{onset: 20, end: 45}, 0.12)[from:]
+	var chances []float64
+	for pair := range slices.Chunk(probabilities(quick(ConstantRates, design, afterHits(late))), 2) {
+		chances = append(chances, pair[1])
+	}
+	testassert.Near(t, "total", floats.Sum(chances), 1, 1e-8)
+
+	m := quick(ConstantRates, design, afterHits(slices.Repeat(late[len(late)-1:], n)))
+	counts := make([]float64, len(late))
+	for pair := range slices.Chunk(m.Simulator(m.Start()).Trials(random.New(2, "draws", 0)), 2) {
+		if c, _ := m.cellOf(pair[1]); pair[0].Outcome == vigilance.Hit && c.responded {
+			counts[c.end-from-1]++
+		} else if pair[0].Outcome == vigilance.Hit {
+			counts[len(late)-1]++
+		}
+	}
+	matches(t, "simulated trials", counts, chances, floats.Sum(counts))
+}
+
+func TestARememberedLogarithmIsExact(t *testing.T) {
+	var l logarithm
+	for _, x := range []float64{3, 3 * (1 + 2e-7), 3 * (1 - 9e-5), 3.01, 1e-200, 1.00005e-200} {
+		testassert.Near(t, "logarithm", l.of(x), math.Log(x), 2e-16*(1+math.Abs(math.Log(x))))
+	}
 }
 
 func TestSimulatorsDrawFromTheLikelihood(t *testing.T) {

@@ -24,9 +24,9 @@ type judge struct {
 
 // A judgement is the fit of a design to every subject.
 type judgement struct {
-	design  Design
-	models  []*Model
-	results []fit.Result
+	design     Design
+	parameters [][]fit.Parameter // by subject
+	results    []fit.Result
 }
 
 // gain returns what a term adds to the held-out log-likelihood of a design. One odd trial can swing that either way, so it counts
@@ -71,7 +71,7 @@ func (j *judge) fit(ctx context.Context, d Design, simpler *judgement, folds int
 			return known, nil
 		}
 	}
-	found := &judgement{d, make([]*Model, len(j.subjects)), make([]fit.Result, len(j.subjects))}
+	found := &judgement{d, make([][]fit.Parameter, len(j.subjects)), make([]fit.Result, len(j.subjects))}
 	j.fits = append(j.fits, found)
 	return found, parallel.For(ctx, len(j.subjects), func(s int) error {
 		m, err := New(d.model(), d, j.subjects[s].Trials)
@@ -85,7 +85,7 @@ func (j *judge) fit(ctx context.Context, d Design, simpler *judgement, folds int
 		if j.decisions != nil {
 			fitted = m.holding(ctx, j.decisions.valuesFor(m, s))
 		}
-		found.models[s] = m
+		found.parameters[s] = m.Parameters
 		found.results[s], err = fit.Refit(ctx, fitted, from, folds)
 		return err
 	})
@@ -96,7 +96,7 @@ func (j *judgement) valuesFor(m *Model, subject int) fit.Values {
 	values := m.Start()
 	for c, row := range j.results[subject].Values {
 		for i, p := range m.Parameters {
-			if value, known := j.models[subject].Row(row).Lookup(p.Name); known {
+			if value, known := (fit.Row{Parameters: j.parameters[subject], Values: row}).Lookup(p.Name); known {
 				values[c][i] = value
 			}
 		}

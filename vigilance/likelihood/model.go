@@ -58,12 +58,8 @@ type record struct {
 
 // New returns a model of one subject's trials, which must be in the order they were run.
 func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
-	if err := design.Validate(); err != nil {
+	if err := cmp.Or(design.Validate(), validateRule(rule)); err != nil {
 		return nil, err
-	}
-	switching, switches := rule.(switchingRule)
-	if switches && switching.Validate() != nil {
-		return nil, switching.Validate()
 	}
 	task, strengths, err := design.experiment(trials)
 	if err != nil {
@@ -100,7 +96,7 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 		m.useSurrogate(agent, m.ownTemperature())
 		m.Bounding = m.boundIfGreedy
 	}
-	if switches {
+	if switching, ok := rule.(switchingRule); ok {
 		m.Priors = slices.DeleteFunc(switching.priors(), func(p fit.Prior) bool { return m.Index(p.Names[0]) < 0 })
 	}
 	return m, nil

@@ -20,7 +20,7 @@ import (
 // A Prediction sets a statistic of the data beside its spread over data sets that the fitted models simulate.
 type Prediction struct {
 	Subject   int    // index among the subjects, or AllSubjects
-	Condition string // one of the [Fitted.Levels]
+	Condition string // one of the [Fitted.Levels], or AllConditions
 	Statistic string
 	X         float64 // the place on a curve; NaN for a single number
 
@@ -30,6 +30,9 @@ type Prediction struct {
 
 // AllSubjects marks a prediction for the subjects' trials taken together.
 const AllSubjects = -1
+
+// AllConditions marks the percentiles of a subject's reaction times over its several conditions together.
+const AllConditions = "(all)"
 
 // The curves among the statistics, which are predicted for all subjects together. The single numbers are hit_rate,
 // false_alarm_rate, miss_rate and reaction_time. An incorrect response counts as a hit, as it does in the likelihood.
@@ -136,6 +139,9 @@ func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[in
 		for c, name := range levels {
 			label := Prediction{Subject: s, Condition: name}
 			all = appendPercentiles(own[c].appendNumbers(all, label), label, times[c])
+		}
+		if len(levels) > 1 {
+			all = appendPercentiles(all, Prediction{Subject: s, Condition: AllConditions}, slices.Concat(times...))
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(pooled)) {

@@ -1,7 +1,10 @@
 package likelihood
 
 import (
+	"slices"
+
 	"github.com/heed-models/heed/fit"
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/vigilance"
 )
 
@@ -40,6 +43,20 @@ func AccountOf(rule Rule) Account {
 		a.Sensitivity = append(a.Sensitivity, p.Name)
 	}
 	return a
+}
+
+// validateRule refuses a rule that is impossible, or whose account gives a part to a parameter that it lacks.
+func validateRule(rule Rule) error {
+	a := AccountOf(rule)
+	for _, name := range slices.Concat(a.Sensitivity, a.OfStrength) {
+		if !Has(rule, name) {
+			return input.Errorf("the account of model %q names %s, which is not one of its parameters", rule.Name(), name)
+		}
+	}
+	if switching, ok := rule.(switchingRule); ok {
+		return switching.Validate()
+	}
+	return nil
 }
 
 // A Decider fills a table with the times at which a subject decides to respond, given the values of its rule's

@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"flag"
 	"fmt"
 	"math"
 	"math/rand/v2"
@@ -23,10 +24,11 @@ import (
 
 // A person is a subject of [ConstantRates] that is played event by event, in continuous time. Its signals last 0.96 s.
 type person struct {
-	inNoise, inSignal        float64
-	delay, guesses, afterHit float64
-	noGo, drift              float64
-	engagement               [2]float64 // by condition
+	inNoise, inSignal         float64
+	delay, guesses            float64
+	afterHit, afterFalseAlarm float64 // further guesses per second, which fade with a time constant of 0.5 s
+	noGo, drift               float64
+	engagement                [2]float64 // by condition
 }
 
 func usualPerson() person {
@@ -40,7 +42,7 @@ func (p person) design() Design {
 }
 
 // respond returns when the person responds, if a stimulus acts as a signal from some step to another.
-func (p person) respond(rng *rand.Rand, on, off int, delay, guesses float64) float64 {
+func (p person) respond(rng *rand.Rand, on, off int, delay, further float64) float64 {
 	const step = 0.12
 	decision := math.Inf(1)
 	for i := 0; i < 50 && math.IsInf(decision, 1); i++ {
@@ -53,7 +55,13 @@ func (p person) respond(rng *rand.Rand, on, off int, delay, guesses float64) flo
 		}
 	}
 	lags := vigilance.AppendLags(nil, delay/0.001, vigilance.UsualDelaySpread, 1) // in steps of 1 ms, which have a test of their own
-	return min(decision+0.001*float64(draw(lags, rng)), rng.ExpFloat64()/guesses)
+	response := min(decision+0.001*float64(draw(lags, rng)), rng.ExpFloat64()/p.guesses)
+	for at := rng.ExpFloat64() / further; at < min(response, 6); at += rng.ExpFloat64() / further { // by thinning
+		if rng.Float64() < math.Exp(-at/0.5) {
+			return at
+		}
+	}
+	return response
 }
 
 // play returns sessions of 100 trials, in which conditions a and b take turns, and every fifth trial has a no-go stimulus.
@@ -71,16 +79,16 @@ func (p person) play(trials int, rng *rand.Rand) (played []lab.Trial) {
 		if first || rng.Float64() > 0.97 {
 			pace = math.Exp(p.drift * rng.NormFloat64())
 		}
-		onset, guesses, noGo := 5*(1+rng.IntN(3)), p.guesses, i%5 == 4
-		if !first && played[i-1].Outcome == vigilance.Hit {
-			guesses += p.afterHit
+		onset, further, noGo := 5*(1+rng.IntN(3)), 0.0, i%5 == 4
+		if !first {
+			further = map[vigilance.Outcome]float64{vigilance.Hit: p.afterHit, vigilance.FalseAlarm: p.afterFalseAlarm}[played[i-1].Outcome]
 		}
 		off, response, seconds := onset+8, math.Inf(1), 0.12*float64(onset)
 		if noGo && rng.Float64() > p.noGo {
 			off = onset
 		}
 		if engaged {
-			response = p.respond(rng, onset, off, p.delay*pace, guesses)
+			response = p.respond(rng, onset, off, p.delay*pace, further)
 		}
 		t := lab.Trial{Run: run, Outcome: vigilance.Hit, Noise: seconds, Response: response}
 		if noGo && response > seconds {
@@ -101,21 +109,24 @@ func (p person) play(trials int, rng *rand.Rand) (played []lab.Trial) {
 
 func TestEveryTermIsRecoveredFromAPersonPlayedInContinuousTime(t *testing.T) {
 	p := usualPerson()
-	p.afterHit, p.noGo, p.drift, p.engagement = 0.2, 0.3, 0.2, [2]float64{0.95, 0.6}
+	p.afterHit, p.afterFalseAlarm, p.noGo, p.drift, p.engagement = 0.5, 1.2, 0.3, 0.2, [2]float64{0.95, 0.6}
 	design := p.design()
-	design.Free, design.ByCondition = []string{guessAfterHit, noGoStrength, delayDrift}, []string{engagement}
+	design.Free, design.ByCondition = []string{guessAfterHit, guessAfterFalseAlarm, noGoStrength, delayDrift}, []string{engagement}
 	design.Values = map[string]float64{delaySpread: vigilance.UsualDelaySpread} // or it takes up what four paces leave of a smooth drift
 	trials := p.play(4000, random.New(1, "person", 0))
 	maker := testassert.Must(New(ConstantRates, design, trials))
 	truth := map[string][]float64{
 		"noise_rate": {p.inNoise}, "signal_rate": {p.inSignal}, motorDelay: {p.delay}, guessRate: {p.guesses}, guessAfterHit: {p.afterHit},
-		noGoStrength: {p.noGo}, delayDrift: {p.drift}, engagement: p.engagement[:],
+		guessAfterFalseAlarm: {p.afterFalseAlarm}, historyTime: {0.5}, noGoStrength: {p.noGo}, delayDrift: {p.drift}, engagement: p.engagement[:],
 	}
 	// The model's own simulator must make a like person. Each tolerance is about three standard errors.
 	for _, data := range [][]lab.Trial{trials, maker.Simulator(testassert.Must(maker.Values(truth))).Trials(random.New(1, "person", 1))} {
 		m := testassert.Must(New(ConstantRates, design, data))
 		values := testassert.Must(fit.Fit(t.Context(), m.Model, fit.Settings{})).Values
-		for name, tolerance := range map[string]float64{"signal_rate": 0.8, motorDelay: 0.02, guessAfterHit: 0.05, noGoStrength: 0.11, delayDrift: 0.08, engagement: 0.07} {
+		for name, tolerance := range map[string]float64{
+			"signal_rate": 0.8, motorDelay: 0.02, guessAfterHit: 0.15, guessAfterFalseAlarm: 0.3, historyTime: 0.13,
+			noGoStrength: 0.11, delayDrift: 0.08, engagement: 0.07,
+		} {
 			for c, want := range truth[name] {
 				testassert.Near(t, name, m.Row(values[c]).Get(name), want, tolerance)
 			}
@@ -139,11 +150,12 @@ func taken(t *testing.T, f Fitting, trials []lab.Trial) (names string) {
 
 func TestATermIsTakenOnlyIfTheSubjectHasIt(t *testing.T) {
 	for want, change := range map[string]func(*person){
-		"":           func(*person) {},
-		"history":    func(p *person) { p.afterHit = 0.3 },
-		"no_go":      func(p *person) { p.noGo = 0.3 },
-		"drift":      func(p *person) { p.drift = 0.3 },
-		"engagement": func(p *person) { p.engagement[1] = 0.3 },
+		"":              func(*person) {},
+		"history":       func(p *person) { p.afterHit = 0.6 },
+		"perseveration": func(p *person) { p.afterFalseAlarm = 2 },
+		"no_go":         func(p *person) { p.noGo = 0.3 },
+		"drift":         func(p *person) { p.drift = 0.3 },
+		"engagement":    func(p *person) { p.engagement[1] = 0.3 },
 	} {
 		p := usualPerson()
 		change(&p)
@@ -160,6 +172,23 @@ func TestATermIsTakenOnlyIfTheSubjectHasIt(t *testing.T) {
 			t.Errorf("took %q, which was held, or left to a formula", got)
 		}
 	}
+}
+
+var nullSubjects = flag.Int("null-subjects", 0, "subjects with no term, on whom to count the terms that are taken")
+
+func TestTermsAreSeldomTakenByChance(t *testing.T) {
+	if *nullSubjects == 0 {
+		t.Skip("slow; give -null-subjects")
+	}
+	p, wrong := usualPerson(), 0.0
+	for s := range *nullSubjects {
+		if names := taken(t, Fitting{Design: p.design()}, p.play(600, random.New(1, "no term", s))); names != "" {
+			t.Logf("subject %d: %s", s, names)
+			wrong++
+		}
+	}
+	t.Logf("%g of %d subjects were given one of %d terms", wrong, *nullSubjects, len(Terms()))
+	testassert.Near(t, "share of subjects, for each term", wrong/float64(*nullSubjects*len(Terms())), 0, 0.02)
 }
 
 // The yardstick cannot make this subject's reaction times without help, and would take a drift for it.
@@ -277,4 +306,27 @@ func TestEveryRivalsSensitivityVariesIfTheAgentsDoes(t *testing.T) {
 			t.Errorf("%s varies %q, want %q", rule.Name(), got, want)
 		}
 	}
+}
+
+type misnamed struct{ constantRates }
+
+func (misnamed) Account() Account { return Account{Sensitivity: []string{"d_prime"}} }
+
+func TestARuleThatMisnamesItsSensitivityIsRefused(t *testing.T) {
+	_, err := New(misnamed{ConstantRates}, Design{Task: vigilance.DefaultTask()}, schedule(20, ""))
+	testassert.Refusal(t, err, "d_prime")
+}
+
+// With no rate in noise and none at the weakest strength, all its hits are those in which it passed for the strongest.
+func TestAWeakSignalPassesForTheStrongestAsOftenAsANoGoStimulusDoes(t *testing.T) {
+	run := func(session string) *lab.Run { return &lab.Run{Session: session} }
+	trials := []lab.Trial{
+		{Run: run("strong"), Outcome: vigilance.Hit, Noise: 1.2, Response: 1.8, Strength: 2},
+		{Run: run("weak"), Outcome: vigilance.Hit, Noise: 1.2, Response: 1.8, Strength: 1},
+		{Run: run("no-go"), Outcome: vigilance.FalseAlarm, Noise: 1.8, Response: 1.8, NoGo: true, NoGoOnset: 1.2},
+	}
+	values := map[string]float64{noGoStrength: 0.3, weakestStrength: 0, guessRate: 0, "noise_rate": 1e-4}
+	chances := probabilities(testassert.Must(New(ConstantRates, Design{Model: ConstantRates, Task: vigilance.DefaultTask(), Values: values}, trials)))
+	testassert.Near(t, "weak against strong", chances[1]/chances[0], 0.3, 1e-3)
+	testassert.Near(t, "no-go against strong", chances[2]/chances[0], 0.3, 1e-3)
 }

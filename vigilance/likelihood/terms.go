@@ -59,7 +59,7 @@ type Choice struct {
 }
 
 // LeastGain is the gain in held-out log-likelihood for which a term is taken. One that does nothing reaches it for about one
-// subject in fifty, and more seldom for a cohort.
+// subject in a hundred, and more seldom for a cohort.
 const LeastGain = 2
 
 // Choose returns the fitting with those of some terms that held-out trials support, and what it found of each that it tried. It
@@ -71,10 +71,14 @@ const LeastGain = 2
 func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Term) (Fitting, []Choice, error) {
 	var choices []Choice
 	general, own := judge{subjects: subjects}, judge{subjects: subjects, own: true}
-	for _, term := range terms {
-		if !f.leavesOpen(term) || !slices.ContainsFunc(subjects, term.shows) {
-			continue
+	terms = slices.DeleteFunc(slices.Clone(terms), func(t Term) bool { return !f.leavesOpen(t) || !slices.ContainsFunc(subjects, t.shows) })
+	progress := func() {
+		if f.Progress != nil && len(terms) > 0 {
+			f.Progress(len(choices), len(terms))
 		}
+	}
+	progress()
+	for _, term := range terms {
 		judges, choice := []*judge{&general}, Choice{Term: term, Gain: math.Inf(1), Taken: true}
 		if term.mimics {
 			judges = append(judges, &own)
@@ -86,9 +90,11 @@ func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Ter
 			}
 			choice.Gain, choice.Taken = min(choice.Gain, gain), gain > LeastGain
 		}
-		if choices = append(choices, choice); choice.Taken {
+		if choice.Taken {
 			f.Design = f.Design.with(term)
 		}
+		choices = append(choices, choice)
+		progress()
 	}
 	return f, choices, nil
 }

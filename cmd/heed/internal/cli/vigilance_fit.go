@@ -72,6 +72,7 @@ func (c *vigilanceFitCmd) Run(ctx context.Context, out *Output) error {
 	if out.Given("by-condition") {
 		terms = slices.DeleteFunc(terms, func(t likelihood.Term) bool { return t.ByCondition })
 	}
+	fitting.Progress = out.Progress("Choosing terms")
 	fitting, choices, err := fitting.Choose(ctx, cohort.Subjects, terms)
 	if err != nil {
 		return err

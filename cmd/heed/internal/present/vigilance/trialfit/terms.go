@@ -25,7 +25,7 @@ func (f *Fit) termRows() []termRow {
 	return rows
 }
 
-// termsTaken returns a sentence, after a space, on the terms that the data called for, if any.
+// termsTaken returns a sentence, after a space, on the terms that the data called for, if any were tried.
 func (f *Fit) termsTaken() string {
 	var taken []string
 	for _, c := range f.Choices {
@@ -33,8 +33,11 @@ func (f *Fit) termsTaken() string {
 			taken = append(taken, c.About)
 		}
 	}
-	if taken == nil {
+	if len(f.Choices) == 0 {
 		return ""
+	}
+	if taken == nil {
+		return " Held-out trials support no further term, such as history or drift."
 	}
 	return fmt.Sprintf(" Held-out trials support %s, which every model was given.", report.And(taken))
 }
@@ -56,6 +59,7 @@ func (f *Fit) subjectMethods() string {
 	if len(f.Choices) == 0 {
 		return text
 	}
-	return fmt.Sprintf("%s Further terms were tried in turn, and kept if they raised the five-fold cross-validated log-likelihood of a logistic regression "+
-		"(and, if they varied by condition, of the model too) by more than %d.%s", text, likelihood.LeastGain, f.termsTaken())
+	return fmt.Sprintf("%s Further terms were tried in turn. One was kept if it raised both the five-fold cross-validated log-likelihood and "+
+		"Akaike's estimate of it by more than %d, for a simple reference model with one response rate in noise and a fading one in the signal. "+
+		"Drift, and terms that follow the condition, had to do so for the reported model too.%s", text, likelihood.LeastGain, f.termsTaken())
 }
