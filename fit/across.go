@@ -82,3 +82,46 @@ func (c Cohort) Across(pooled []effects.Result) (summaries []Summary) {
 	}
 	return summaries
 }
+
+// Known is what a cohort's data show of a parameter or ratio in one condition.
+type Known struct {
+	Condition string
+	// Value has no mean if the data give only limits, and no end where they set no limit.
+	Value estimate.Estimate
+	// OfLimits says that no typical subject's value is known, so that the ends are the medians of the subjects' own.
+	OfLimits bool
+}
+
+// Known returns one subject's own estimates of a free quantity or, for several, those of [Cohort.Across].
+func (c Cohort) Known(name string, pooled []effects.Result) (known []Known) {
+	across := c.Across(pooled)
+	for _, estimates := range collect(c.Model(0)) {
+		e := estimates[0]
+		i := slices.IndexFunc(across, func(s Summary) bool { return s.Name == name && s.Condition == e.Condition && s.Mean.Exists() })
+		switch {
+		case e.Name != name:
+		case len(c) == 1:
+			known = append(known, Known{e.Condition, estimate.Estimate{Mean: e.Point(), Low: e.Low, High: e.High}, false})
+		case i >= 0:
+			known = append(known, Known{e.Condition, across[i].Mean, false})
+		default:
+			low, high := medianEnd(estimates, -1, func(e Estimate) float64 { return e.Low }), medianEnd(estimates, 1, func(e Estimate) float64 { return e.High })
+			known = append(known, Known{e.Condition, estimate.Estimate{Mean: math.NaN(), Low: low, High: high}, true})
+		}
+	}
+	return known
+}
+
+// medianEnd returns the limit that holds for half of some estimates, on the side with a given sign. It is NaN if most have none.
+func medianEnd(estimates []Estimate, sign float64, end func(Estimate) float64) float64 {
+	var outwards []float64
+	for _, e := range estimates {
+		if !math.IsNaN(end(e)) {
+			outwards = append(outwards, sign*end(e))
+		}
+	}
+	if middle := (len(estimates) - 1) / 2; middle < len(outwards) {
+		return sign * slices.Sorted(slices.Values(outwards))[middle]
+	}
+	return math.NaN()
+}

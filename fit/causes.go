@@ -61,7 +61,10 @@ type Candidate struct {
 	Model   string
 	HeldOut float64 // the held-out log-likelihood
 	// Behind is by how much that trails the best one's. The interval is over subjects or, for one subject, over groups.
-	Behind  estimate.Estimate
+	Behind estimate.Estimate
+	// BehindInBits is the same per observation.
+	BehindInBits estimate.Estimate
+
 	Remains bool // it is the best, or not clearly behind the best
 	BestFor int  // the subjects for whom it has the best held-out score
 }
@@ -81,6 +84,7 @@ func (c Cohort) Candidates() []Candidate {
 			lead := Advantage(pooled[winner], pooled[m])
 			candidate.Behind, candidate.Remains = lead.Interval, !lead.Clear()
 		}
+		candidate.BehindInBits = pooled[m].inBits(candidate.Behind)
 		candidates = append(candidates, candidate)
 	}
 	slices.SortStableFunc(candidates, func(a, b Candidate) int { return cmp.Compare(b.HeldOut, a.HeldOut) })

@@ -79,6 +79,13 @@ type Standing struct {
 	Lead, LeadInBits estimate.Estimate
 	AIC, BIC         float64 // summed over subjects
 	BestFor          int     // the subjects for whom it has the best held-out score
+	Best             bool    // it has the best held-out score over all of them
+	Outcome          Outcome // of the first model against this one alone
+}
+
+// inBits takes a difference in log-likelihood over all the data to bits per observation.
+func (r Result) inBits(e estimate.Estimate) estimate.Estimate {
+	return e.Scale(1 / math.Ln2 / float64(r.Observations))
 }
 
 // Standings returns the score of each model.
@@ -86,11 +93,12 @@ func (c Cohort) Standings() []Standing {
 	pooled := c.Pooled()
 	standings := make([]Standing, len(pooled))
 	for m, r := range pooled {
-		s := Standing{Model: r.Model, HeldOut: r.HeldOutLogLikelihood(), Bits: r.Bits(), Lead: estimate.None()}
+		s := Standing{Model: r.Model, HeldOut: r.HeldOutLogLikelihood(), Bits: r.Bits(), Lead: estimate.None(), Best: m == best(pooled, 0)}
 		if m > 0 {
-			s.Lead = Advantage(pooled[0], r).Interval
+			lead := Advantage(pooled[0], r)
+			s.Lead, s.Outcome = lead.Interval, lead.outcome()
 		}
-		s.LeadInBits = s.Lead.Scale(1 / math.Ln2 / float64(r.Observations))
+		s.LeadInBits = r.inBits(s.Lead)
 		for _, own := range c.Model(m) {
 			s.AIC += own.AIC()
 			s.BIC += own.BIC()

@@ -91,6 +91,11 @@ type Result struct {
 	// Evidence is what the data say about each free parameter and ratio, to be pooled over subjects. [Study.Fit] finds it for
 	// its first model.
 	Evidence []effects.Evidence
+	// Derived has the quantities of [Model.Derivations], which [Study.Fit] finds likewise. One that follows from a single parameter
+	// has that one's interval. For the rest, Low and High span the fits at the ends of their parameters' intervals.
+	Derived []Estimate
+
+	extremes []extreme
 }
 
 // agreement is the difference in log-likelihood within which two starts count as having reached the same optimum.
@@ -190,6 +195,7 @@ func (f *objective) describe(optimum point, optima []point, ends []endpoint) Res
 	if s.Surrogate != nil {
 		r.LogLikelihood = s.LogLikelihood(r.Values)
 	}
+	r.extremes = s.extremes(ends)
 	optimum = s.problem(f.use).With(f).Differentiate(optimum)
 	if r.Free > 0 {
 		r.Flat = s.flatDirections(optimum.Hessian)

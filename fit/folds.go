@@ -31,6 +31,9 @@ func (r Result) Folds() []Fold {
 	return folds
 }
 
+// FoldOf returns the number, from 0, of the fold with which a group was held out.
+func (r Result) FoldOf(group int) int { return group % max(1, len(r.HeldOutValues)) }
+
 // HeldOutTerms returns each term of the log-likelihood under the values of its fold in the model's result.
 func (m Model) HeldOutTerms(r Result) []float64 {
 	likelihood, _ := m.New()

@@ -39,6 +39,9 @@ type Description struct {
 	Meaning string // one sentence
 }
 
+// Share is the unit of a quantity that runs from 0 to 1, and that a sentence gives as a percentage.
+const Share = "share"
+
 // A Parameter is one quantity of a model.
 type Parameter struct {
 	Name  string
@@ -134,6 +137,8 @@ type Model struct {
 	Conditions []string // may be empty
 	Ratios     []Ratio
 	Priors     []Prior
+	// Derivations give [Result.Derived].
+	Derivations []Derivation
 
 	// Groups has an entry for each term of the log-likelihood: the number, from 0, of the block, session or display
 	// that it belongs to. A group is held out whole, group g in fold g mod Folds, and standard errors treat groups as

@@ -50,11 +50,12 @@ func (s Study[D]) Fit(ctx context.Context, subjects ...Subject[D]) (Cohort, erro
 		return nil, err
 	}
 	bound := func(i int) ([]Model, error) { return models[i], nil }
-	addEvidence := func(i int, r *Result) (err error) {
+	finish := func(i int, r *Result) (err error) {
+		r.Derived, r.extremes = models[i][0].derive(ctx, *r), nil
 		r.Evidence, err = s.evidence(ctx, models[i][0], subjects[i].Name, *r, len(subjects) == 1)
 		return err
 	}
-	results, err := fitAll(ctx, len(subjects), len(s.Families), bound, addEvidence, s.Settings, s.Progress)
+	results, err := fitAll(ctx, len(subjects), len(s.Families), bound, finish, s.Settings, s.Progress)
 	if err != nil {
 		return nil, err
 	}

@@ -20,6 +20,19 @@ type Difference struct {
 // Clear reports whether the 95% interval excludes 0. This is the one test by which a model is said to beat another.
 func (d Difference) Clear() bool { return d.Interval.Low > 0 || d.Interval.High < 0 }
 
+// outcome returns how a model fared against the one rival that it has this advantage over.
+func (d Difference) outcome() Outcome {
+	switch {
+	case math.IsNaN(d.Gain):
+		return Untested
+	case !d.Clear():
+		return Undecided
+	case d.Gain < 0:
+		return Beaten
+	}
+	return Favoured
+}
+
 // Advantage returns how much better a predicts held-out data than b. The two must have been fitted to the same
 // groups of trials ([Model.Groups]), since the uncertainty comes from the differences group by group.
 func Advantage(a, b Result) Difference {
@@ -71,7 +84,7 @@ func Compare(results []Result) Comparison {
 	if c.Best < 0 || c.BestRival < 0 {
 		return c
 	}
-	behind := func(d Difference) bool { return d.Clear() && d.Gain < 0 }
+	behind := func(d Difference) bool { return d.outcome() == Beaten }
 	unclear := slices.IndexFunc(c.Lead[1:], func(d Difference) bool { return !d.Clear() })
 	outcome, rival := Undecided, c.BestRival
 	switch {

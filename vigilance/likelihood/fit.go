@@ -87,6 +87,7 @@ type Fitted struct {
 	Values       fit.Values
 	Explanations []Explanation // by trial
 
+	trials   []lab.Trial // all the subject's
 	division fit.Division[[]lab.Trial]
 }
 
@@ -116,7 +117,7 @@ func (f Fitting) Run(ctx context.Context, subjects []lab.Subject) ([]Fitted, err
 			return err
 		}
 		best := cohort[s].Models[0]
-		fitted[s] = Fitted{subjects[s].Name, cohort[s].Models, m, best.Values, m.Explain(best.Values), divided}
+		fitted[s] = Fitted{subjects[s].Name, cohort[s].Models, m, best.Values, m.Explain(best.Values), subjects[s].Trials, divided}
 		return nil
 	})
 }

@@ -94,7 +94,7 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 	}
 	if agent, ok := rule.(agentRule); ok {
 		m.useSurrogate(agent, m.ownTemperature())
-		m.Bounding = m.boundIfGreedy
+		m.Bounding, m.Derivations = m.boundIfGreedy, m.derivations()
 	}
 	if switching, ok := rule.(switchingRule); ok {
 		m.Priors = slices.DeleteFunc(switching.priors(), func(p fit.Prior) bool { return m.Index(p.Names[0]) < 0 })
