@@ -84,6 +84,9 @@ func (m Model) deriveAt(ctx context.Context, d Derivation, l level, r Result) []
 		e := Estimate{Name: q.Name, Condition: l.name, About: q.About, Value: of(r.Values)[i], Low: math.NaN(), High: math.NaN()}
 		if own, found := r.Estimate(d.From[0], l.name); found && len(d.From) == 1 {
 			at := func(value float64) float64 {
+				if math.IsNaN(value) { // an open end
+					return value
+				}
 				row := slices.Clone(r.Values[0])
 				row[m.Index(own.Name)] = value
 				return d.Of(ctx, row)[i]

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/trialfit"
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/vigilance/lab"
 	"github.com/heed-models/heed/vigilance/likelihood"
 )
@@ -16,8 +17,11 @@ type vigilanceFitCmd struct {
 	Likelihood     likelihoodFlags `embed:""`
 	Effects        effectsFlag     `embed:""`
 	AttentionTable string          `group:"Fitting:" default:"auto" enum:"auto,yes,no" help:"Save attention at every step of every trial (auto: for up to 100,000 trials; yes; no)."`
+	Simulate       int             `group:"Fitting:" default:"1" placeholder:"N" help:"Data sets to simulate from each subject's fit, on its own schedule, and save as a trial table; 0 for none."`
 	Task           taskFlags       `embed:""`
 }
+
+const mostSimulations = 1000
 
 func (*vigilanceFitCmd) Help() string {
 	return "--signal is required. A parameter's own flag, or --fix, holds it at a value. Otherwise the attention cost is 1, p-low is 0.5, " +
@@ -52,6 +56,9 @@ func (c *vigilanceFitCmd) fitting(out *Output) (likelihood.Fitting, error) {
 }
 
 func (c *vigilanceFitCmd) Run(ctx context.Context, out *Output) error {
+	if c.Simulate < 0 || c.Simulate > mostSimulations {
+		return input.Errorf("--simulate is %d; expected 0 to %d data sets", c.Simulate, mostSimulations)
+	}
 	fitting, err := c.fitting(out)
 	if err != nil {
 		return err
@@ -100,6 +107,11 @@ func (c *vigilanceFitCmd) Run(ctx context.Context, out *Output) error {
 	if err != nil {
 		return err
 	}
+	result.Changes, err = likelihood.Changes(ctx, cohort)
+	if err != nil {
+		return err
+	}
+	result.Simulations = c.Simulate
 	result.AttentionTable = c.AttentionTable == "yes" || c.AttentionTable == "auto" && cohort.Trials() <= 100_000
 	return out.Write(ctx, Result{JSON: result.JSON(), Summary: result.Summary()}, result.Report)
 }

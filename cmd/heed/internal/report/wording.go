@@ -8,12 +8,17 @@ import (
 )
 
 // And joins words as a sentence lists them: "a, b and c".
-func And(words []string) string {
+func And(words []string) string { return list(words, " and ") }
+
+// Or joins alternatives likewise: "a, b or c".
+func Or(words []string) string { return list(words, " or ") }
+
+func list(words []string, conjunction string) string {
 	last := len(words) - 1
 	if last < 1 {
 		return strings.Join(words, "")
 	}
-	return strings.Join(words[:last], ", ") + " and " + words[last]
+	return strings.Join(words[:last], ", ") + conjunction + words[last]
 }
 
 // Count returns a number of things, as in "1 trial" or "3 trials".

@@ -3,7 +3,6 @@ package effects
 import (
 	"fmt"
 	"math"
-	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
@@ -57,7 +56,7 @@ func (all Results) Sentences() (sentences []string) {
 		case r.Unidentified:
 			sentences = append(sentences, "These data do not identify "+name+", so no effect on it is given.")
 		case shown == nil:
-			sentences = append(sentences, fmt.Sprintf("These data show no clear effect of %s on %s.", strings.Join(unclear, " or "), name))
+			sentences = append(sentences, fmt.Sprintf("These data show no clear effect of %s on %s.", report.Or(unclear), name))
 		default:
 			sentences = append(sentences, fmt.Sprintf("The parameter %s %s.", name, report.And(shown)))
 		}

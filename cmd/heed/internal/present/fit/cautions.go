@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/fit"
 )
 
@@ -16,10 +17,14 @@ func (f Fits) cautions(label func(name, condition string) string) []string {
 	subjects := map[string][]string{}
 	for _, s := range f.Cohort {
 		trades := tradeOffs(s.Models[0], label)
+		found := troubles(s.Models[0], label)
+		if open := unidentified(s.Models[0], label); len(f.Cohort) == 1 && open != nil { // a cohort's table counts them
+			found = append(found, "The data do not identify "+report.Or(open))
+		}
 		if len(f.Cohort) > 1 && trades != nil { // no two subjects have quite the same, so a list would run to pages
 			trades = []string{"Some parameters trade off against each other; fit a subject alone to see which"}
 		}
-		for _, kind := range append(troubles(s.Models[0], label), trades...) {
+		for _, kind := range append(found, trades...) {
 			if subjects[kind] == nil {
 				kinds = append(kinds, kind)
 			}
@@ -58,9 +63,7 @@ func troubles(r fit.Result, label func(name, condition string) string) (kinds []
 		kinds = append(kinds, "No two starts reached the best fit, so a better one may exist; raise --starts")
 	}
 	for _, e := range r.Estimates {
-		if e.Unidentified {
-			kinds = append(kinds, "The data do not identify "+label(e.Name, e.Condition))
-		} else if e.OnBound {
+		if e.OnBound && !e.Unidentified {
 			kinds = append(kinds, "The estimate of "+label(e.Name, e.Condition)+" is on a bound")
 		}
 		if e.DependsOnStart && !e.Unidentified {
@@ -70,12 +73,25 @@ func troubles(r fit.Result, label func(name, condition string) string) (kinds []
 	return kinds
 }
 
+// unidentified lists what the data leave open. One that they identify in no condition is listed once.
+func unidentified(r fit.Result, label func(name, condition string) string) (labels []string) {
+	for _, e := range r.Estimates {
+		if !r.Identifies(e.Name) {
+			e.Condition = ""
+		}
+		if e.Unidentified && !r.Bounded {
+			labels = append(labels, label(e.Name, e.Condition))
+		}
+	}
+	return slices.Compact(labels)
+}
+
 // tradeOffs returns a sentence for each joint change of parameters that the data barely notice.
 func tradeOffs(r fit.Result, label func(name, condition string) string) (kinds []string) {
 	if r.Bounded {
 		return nil
 	}
-	unidentified := func(part fit.Part) bool {
+	open := func(part fit.Part) bool {
 		e, _ := r.Estimate(part.Name, part.Condition)
 		return e.Unidentified
 	}
@@ -83,7 +99,7 @@ func tradeOffs(r fit.Result, label func(name, condition string) string) (kinds [
 		// The information at one point can mislead, so a direction is told only where it explains an unidentified estimate.
 		const told = 4
 		direction = direction[:min(told, len(direction))]
-		if len(direction) < 2 || !slices.ContainsFunc(direction, unidentified) {
+		if len(direction) < 2 || !slices.ContainsFunc(direction, open) {
 			continue
 		}
 		var moves []string

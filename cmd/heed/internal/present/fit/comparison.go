@@ -32,45 +32,84 @@ func (f Fits) Standings() []Standing {
 	})
 }
 
-// Verdict says in one sentence whether the data favour the reported model.
+// Verdict says whether the data favour the reported model, and by how much the best model leads.
 func (f Fits) Verdict() string {
 	if len(f.Cohort[0].Models) == 1 {
 		return "No rival was fitted."
 	}
-	v := f.Cohort.Verdict()
-	if v.Outcome == fit.Untested {
-		return fmt.Sprintf("The models cannot be compared on held-out data, which takes at least 2 folds and 2 %ss.", f.Group)
+	outcome, standings := f.Cohort.Verdict().Outcome, f.Cohort.Standings()
+	rivals := map[fit.Outcome][]string{}
+	for _, s := range standings[1:] {
+		rivals[s.Outcome] = append(rivals[s.Outcome], report.Words(s.Model))
 	}
-	finding := map[fit.Outcome]string{
-		fit.Favoured:  "favour %s over every rival, even the closest",
-		fit.Undecided: "do not tell %s from at least one of its rivals",
-		fit.Beaten:    "do not favour %s, which trails a rival",
-	}[v.Outcome]
-	lead := v.Lead.Interval
-	return fmt.Sprintf("These data %s (%s): on held-out %ss its lead in log-likelihood is %s (95%% interval %s to %s).",
-		fmt.Sprintf(finding, Title(f.Model())), report.Words(v.Rival), f.Group, table.Format(lead.Mean), table.Format(lead.Low), table.Format(lead.High))
+	var finding string
+	switch model := Title(f.Model()); outcome {
+	case fit.Untested:
+		return fmt.Sprintf("The models cannot be compared on held-out data, which takes at least 2 folds and 2 %ss.", f.Group)
+	case fit.Favoured:
+		finding = fmt.Sprintf("favour %s over every rival", model)
+	case fit.Undecided:
+		finding = fmt.Sprintf("do not tell %s from %s", model, report.Or(rivals[fit.Undecided]))
+	case fit.Beaten:
+		finding = fmt.Sprintf("do not favour %s, which clearly trails %s", model, report.And(rivals[fit.Beaten]))
+	}
+	rival := standings[fit.Compare(f.Cohort.Pooled()).BestRival]
+	lead := rival.LeadInBits
+	return fmt.Sprintf("These data %s. On held-out %ss, its lead over the best rival, %s, is %s bits per %s (95%% interval %s to %s).",
+		finding, f.Group, report.Words(rival.Model), bits(lead.Mean), f.Observation, bits(lead.Low), bits(lead.High))
 }
 
-// Ranking returns the standings as a short table for a reader.
+// bits words a score or a lead. Models often differ only in the third place, and on large data sets in the fourth.
+func bits(x float64) string {
+	if x != 0 && math.Abs(x) < 0.001 {
+		return fmt.Sprintf("%.1g", x)
+	}
+	return fmt.Sprintf("%.3f", x)
+}
+
+// Ranking returns the standings as a short table for a reader. Without held-out scores, it has the information criteria.
 func (f Fits) Ranking() *table.Table {
 	t := table.New("")
-	for _, s := range f.Standings() {
-		var bits, bestFor any // both rest on held-out scores
-		if !math.IsNaN(float64(s.Bits)) {
-			bits = fmt.Sprintf("%.3f", s.Bits) // models often differ only in the third place
+	for _, s := range f.Cohort.Standings() {
+		row := t.Row().Cell("model", s.Model)
+		if math.IsNaN(s.Bits) {
+			row.Cell("AIC", s.AIC).Cell("BIC", s.BIC)
+			continue
 		}
-		if bits != nil && len(f.Cohort[0].Models) > 1 {
-			bestFor = fmt.Sprintf("%d of %d", s.BestFor, len(f.Cohort))
+		row.Cell("held-out bits per "+f.Observation, bits(s.Bits))
+		if len(f.Cohort[0].Models) == 1 {
+			continue
 		}
-		t.Row().Cell("model", s.Name).Cell("held-out bits per "+f.Observation, bits).Cell(f.leadLabel()+" in log-likelihood", s.Lead).
-			Cell("AIC", s.AIC).Cell("BIC", s.BIC).Cell("best for", bestFor)
+		var lead any
+		if l := s.LeadInBits; l.Exists() {
+			lead = fmt.Sprintf("%s [%s, %s]", bits(l.Mean), bits(l.Low), bits(l.High))
+		}
+		row.Cell(f.leadLabel(), lead).Cell("standing", standing(s))
+		if len(f.Cohort) > 1 {
+			row.Cell("best for", fmt.Sprintf("%d of %d", s.BestFor, len(f.Cohort)))
+		}
 	}
 	return t
 }
 
+// standing words how a model stands against the reported one.
+func standing(s fit.Standing) string {
+	words := map[fit.Outcome]string{fit.Favoured: "behind", fit.Undecided: "too close to tell", fit.Beaten: "ahead"}[s.Outcome]
+	if s.Best {
+		return strings.TrimSuffix("best score; "+words, "; ")
+	}
+	return words
+}
+
 // Summary returns the estimates, the ranking, the cautions, the verdict and any effects, for a terminal.
-func (f Fits) Summary() string {
-	return fmt.Sprintf("%s\n%s\n%s%s", f.Estimates(), f.Ranking(), strings.Join(append(f.Cautions(), f.Verdict()), "\n"), f.Pooled.Summary())
+func (f Fits) Summary() string { return f.summary(f.Verdict()) }
+
+// Details is [Fits.Summary] without the verdict, for a summary that has opened with it.
+func (f Fits) Details() string { return f.summary() }
+
+func (f Fits) summary(last ...string) string {
+	text := fmt.Sprintf("%s\n%s\n%s", f.Estimates(), f.Ranking(), strings.Join(append(f.Cautions(), last...), "\n"))
+	return strings.TrimRight(text, "\n") + f.Pooled.Summary()
 }
 
 // Comparison returns the section that sets the reported model against its rivals.
@@ -89,10 +128,13 @@ func (f Fits) Comparison() report.Section {
 	caption, scores := "AIC and BIC weigh the fit against the number of parameters, and lower is better.", table.Of("models", f.Scores())
 	tested := f.Cohort.Verdict().Outcome != fit.Untested
 	if f.Cohort.Pooled()[0].HeldOut != nil {
-		caption = fmt.Sprintf("Held-out bits measure a model's surprise at %ss that it was not fitted to, and lower is better. %s", f.Group, caption)
+		caption = fmt.Sprintf("Held-out bits measure a model's surprise at %ss that it was not fitted to, and lower is better.", f.Group)
 	}
 	if tested {
 		section.Add(f.leadFigure(table.Of("comparison", f.Standings()), scores))
+		caption += " A rival is ahead or behind only if the 95% interval of the lead excludes 0."
+	}
+	if tested && len(f.Cohort) > 1 {
 		caption += " The last column counts the subjects whom a model predicts best."
 	}
 	section.Add(report.Table{Table: f.Ranking(), Caption: caption})
@@ -100,7 +142,29 @@ func (f Fits) Comparison() report.Section {
 		section.Add(report.Table{Table: f.bitsBySubject(), Caption: "Each subject's held-out bits per " + f.Observation + "."})
 	}
 	section.Add(report.Data{Table: scores, Caption: "Each model on each subject, in natural logarithms."})
+	if f.Cohort.Pooled()[0].HeldOut != nil {
+		section.Add(report.Data{Table: f.heldOut(), Caption: fmt.Sprintf("Each model's log-likelihood of each held-out %s, against which to set a model of your own.", f.Group)})
+	}
 	return section
+}
+
+// heldOut lists each model's score on each group of each subject. Groups and folds count from 1.
+func (f Fits) heldOut() *table.Table {
+	return table.Stream("held_out", func(w *table.Writer) error {
+		for _, s := range f.Cohort {
+			for _, r := range s.Models {
+				for group, logLikelihood := range r.HeldOut {
+					w.Text("subject", s.Subject)
+					w.Text("model", r.Model)
+					w.Int("held_out_group", group+1)
+					w.Int("fold", r.FoldOf(group)+1)
+					w.Float("log_likelihood", logLikelihood)
+					w.End()
+				}
+			}
+		}
+		return nil
+	})
 }
 
 func (f Fits) leadLabel() string {
@@ -114,13 +178,13 @@ func (f Fits) bitsBySubject() *table.Table {
 	t := table.New("")
 	for _, s := range f.Cohort {
 		var best any
-		bits := make([]any, len(s.Models))
+		scores := make([]any, len(s.Models))
 		if m := fit.Compare(s.Models).Best; m >= 0 {
-			best, bits = s.Models[m].Model, figure.Map(s.Models, func(r fit.Result) any { return fmt.Sprintf("%.3f", r.Bits()) })
+			best, scores = s.Models[m].Model, figure.Map(s.Models, func(r fit.Result) any { return bits(r.Bits()) })
 		}
 		row := t.Row().Cell("subject", s.Subject).Cell(f.Observation+"s", s.Models[0].Observations).Cell("best model", best)
 		for m, r := range s.Models {
-			row.Cell(r.Model, bits[m])
+			row.Cell(r.Model, scores[m])
 		}
 	}
 	return t

@@ -3,7 +3,6 @@ package fit
 
 import (
 	"fmt"
-	"math"
 
 	presenteffects "github.com/heed-models/heed/cmd/heed/internal/present/effects"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
@@ -43,6 +42,7 @@ type Parameter struct {
 	OnBound        bool            `json:"on_bound"`
 	Unidentified   bool            `json:"unidentified"`
 	DependsOnStart bool            `json:"depends_on_start"`
+	BestFit        estimate.Number `json:"best_fit"` // the value at the optimum, identified or not
 }
 
 // Parameters returns the estimates of the reported model.
@@ -51,7 +51,7 @@ func (f Fits) Parameters() []Parameter {
 	for _, s := range f.Cohort {
 		for _, e := range s.Models[0].Estimates {
 			rows = append(rows, Parameter{s.Subject, report.Optional(e.Condition), e.Name,
-				estimate.Number(e.Point()), estimate.Number(e.Low), estimate.Number(e.High), e.Fixed, e.OnBound, e.Unidentified, e.DependsOnStart})
+				estimate.Number(e.Point()), estimate.Number(e.Low), estimate.Number(e.High), e.Fixed, e.OnBound, e.Unidentified, e.DependsOnStart, estimate.Number(e.Value)})
 		}
 	}
 	return rows
@@ -114,6 +114,9 @@ func (f Fits) JSON() map[string]any {
 	if effects := f.Pooled.Effects(); effects != nil {
 		keys["effects"] = effects
 	}
+	if derived := f.derivedRows(); derived != nil {
+		keys["derived"] = derived
+	}
 	return keys
 }
 
@@ -134,15 +137,12 @@ func (f Fits) estimates(name naming) *table.Table {
 	t := table.New("")
 	if len(f.Cohort) > 1 {
 		for _, s := range f.Cohort.Across(f.Pooled) {
-			var typical, flagged any = s.Mean, nil
-			if s.Flagged > 0 || !math.IsNaN(s.Median) { // subjects have no estimates of their own at the levels of a formula
-				flagged = fmt.Sprintf("%d of %d", s.Flagged, s.Subjects)
-			}
+			var typical any = s.Mean
 			if !s.Mean.Exists() {
 				typical = "not identified"
 			}
 			name(t, s.Name, s.Condition).Cell("typical subject", typical).Cell("pooled on the scale", s.Scale).
-				Cell("median of own estimates", s.Median).Cell("on a bound or unidentified", flagged)
+				Cell("median of own estimates", s.Median).Cell("on a bound or unidentified", fmt.Sprintf("%d of %d", s.Flagged, s.Subjects))
 		}
 		return t
 	}

@@ -8,6 +8,7 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
+	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/internal/table"
 )
 
@@ -16,11 +17,13 @@ type rival struct {
 	name     string
 	lead     estimate.Estimate
 	subjects []float64
+	named    bool // by the verdict
 }
 
 func (f Fits) rivals() (all []rival) {
+	best := fit.Compare(f.Cohort.Pooled()).BestRival
 	for m, s := range f.Cohort.Standings()[1:] {
-		r := rival{name: report.Words(s.Model), lead: s.LeadInBits}
+		r := rival{name: report.Words(s.Model), lead: s.LeadInBits, named: s.Outcome != fit.Favoured || m+1 == best}
 		for _, subject := range f.Cohort {
 			r.subjects = append(r.subjects, subject.LeadInBits(m+1))
 		}
@@ -32,18 +35,20 @@ func (f Fits) rivals() (all []rival) {
 // reach returns how far from zero an axis must go to show the rival's interval.
 func (r rival) reach() float64 { return max(math.Abs(r.lead.Low), math.Abs(r.lead.High)) }
 
-// closest returns the rivals that are too near zero to be read on an axis that shows them all.
+// closest returns the rivals that the verdict names, and any as near, if they could not be read on an axis that shows them all.
 func closest(all []rival) []rival {
 	const crowded = 4
-	reaches := slices.DeleteFunc(figure.Map(all, rival.reach), func(reach float64) bool { return reach == 0 }) // of a twin of the model
-	if len(reaches) == 0 {
+	var limit, farthest float64
+	for _, r := range all {
+		farthest = max(farthest, r.reach())
+		if r.named {
+			limit = max(limit, r.reach())
+		}
+	}
+	if limit == 0 || !(crowded*limit < farthest) {
 		return nil
 	}
-	limit := min(slices.Max(reaches)/crowded, slices.Min(reaches)*crowded)
-	if limit < slices.Min(reaches) {
-		return nil
-	}
-	return slices.DeleteFunc(slices.Clone(all), func(r rival) bool { return !(r.reach() <= limit) })
+	return slices.DeleteFunc(slices.Clone(all), func(r rival) bool { return r.reach() > limit })
 }
 
 func (f Fits) leadFigure(tables ...*table.Table) report.Figure {

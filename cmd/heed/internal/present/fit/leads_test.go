@@ -10,7 +10,7 @@ import (
 
 func TestAPoorRivalGetsTheCloseOnesAPanel(t *testing.T) {
 	rivals := func(leads ...float64) []rival {
-		return figure.Map(leads, func(lead float64) rival { return rival{lead: estimate.Normal(lead, 0.002)} })
+		return figure.Map(leads, func(lead float64) rival { return rival{lead: estimate.Normal(lead, 0.002), named: lead <= 0.01} })
 	}
 	means := func(rivals []rival) []float64 {
 		return figure.Map(rivals, func(r rival) float64 { return r.lead.Mean })

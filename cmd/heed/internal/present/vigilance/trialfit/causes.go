@@ -50,7 +50,7 @@ func causeLabel(name string) string {
 func (c causes) finding() string {
 	least := c.Causes[0]
 	changes := figure.Map(slices.DeleteFunc(c.Remaining(), func(name string) bool { return name == least.Name }), causeLabel)
-	open, either := slices.Contains(c.Remaining(), least.Name), strings.Join(changes, " or ")
+	open, either := slices.Contains(c.Remaining(), least.Name), report.Or(changes)
 	if len(least.Parameters) > 0 {
 		known := "The conditions differ in " + report.And(figure.Map(least.Parameters, report.Words))
 		switch {
@@ -63,9 +63,9 @@ func (c causes) finding() string {
 	}
 	switch {
 	case len(changes) == 0:
-		return "These data show no change between conditions: held-out trials are predicted best with every parameter shared."
+		return "No parameter of the model differs between conditions: held-out trials are predicted best with every parameter shared."
 	case open:
-		return fmt.Sprintf("These data cannot tell whether anything changed between conditions. No change at all remains possible, as does one in %s.", either)
+		return fmt.Sprintf("These data cannot tell which of the model's parameters changed, if any: it may be %s.", either)
 	case len(changes) > 1:
 		return fmt.Sprintf("The conditions differ, but these data cannot tell which parameter changed: %s remain.", report.And(changes))
 	}
@@ -94,13 +94,13 @@ func (c causes) varied(name string) string {
 func (c causes) table() *table.Table {
 	t := table.New("")
 	for i, r := range c.Ranking {
-		var behind, verdict any = r.Behind, "ruled out"
+		var behind, verdict any = r.BehindInBits, "ruled out"
 		if i == 0 {
 			behind, verdict = nil, "best"
 		} else if r.Remains {
 			verdict = "remains"
 		}
-		t.Row().Cell("what changed", causeLabel(r.Model)).Cell("behind the best in log-likelihood", behind).Cell("verdict", verdict).
+		t.Row().Cell("what changed", causeLabel(r.Model)).Cell("behind the best in bits per trial", behind).Cell("verdict", verdict).
 			Cell("best for", fmt.Sprintf("%d of %d", r.BestFor, len(c.Cohort)))
 	}
 	return t
@@ -112,10 +112,10 @@ func (c causes) summary() string {
 
 func (c causes) figure() figure.Figure {
 	panel := figure.Panel{
-		X: figure.Axis{Label: "Behind the best (held-out log-likelihood)"},
+		X: figure.Axis{Label: "Behind the best (held-out bits per trial)"},
 		Y: figure.Axis{Names: figure.Map(c.Ranking, func(r fit.Candidate) string { return causeLabel(r.Model) }), Reverse: true},
 	}
-	behind := figure.Map(c.Ranking, func(r fit.Candidate) estimate.Estimate { return r.Behind })
+	behind := figure.Map(c.Ranking, func(r fit.Candidate) estimate.Estimate { return r.BehindInBits })
 	panel.Add(figure.Rule{Vertical: true}, figure.Points{Data: figure.Estimates(nil, behind).Transposed(), Color: figure.Blue})
 	return figure.Figure{Panels: []figure.Panel{panel}, Width: 460, Height: 70 + 24*float64(len(behind))}
 }

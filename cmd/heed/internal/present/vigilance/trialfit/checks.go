@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	presentfit "github.com/heed-models/heed/cmd/heed/internal/present/fit"
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/describe"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
@@ -56,6 +57,7 @@ func (f *Fit) checkSection() report.Section {
 				"schedule. Points that stay outside their band show what the model misses. Subjects are pooled.", likelihood.Simulations),
 		},
 		report.Figure{Name: "outcomes", Plot: plot, Caption: caption, Tables: []*table.Table{numbers}},
+		report.Data{Table: table.Of("checks", presentfit.Checks(f.adequacy().Checks)), Caption: "Every check. A curve counts once, at its worst point, with a band that allows for its number of points."},
 		report.Table{Table: f.worstTable(), Caption: "The trials that the model finds least likely. Times are in seconds. Look them up: they may be artefacts."},
 	}}
 }
@@ -63,7 +65,7 @@ func (f *Fit) checkSection() report.Section {
 // named spells a statistic's name or label. Where the models' hits include incorrect responses, they are answers.
 func (f *Fit) named(text string) string {
 	if f.Cohort.Choices {
-		return strings.NewReplacer("hit_rate", "answer_rate", "Hits", "Answers").Replace(text)
+		return strings.NewReplacer("hit_rate", "answer_rate", "Hits", "Answers", "hits", "answers").Replace(text)
 	}
 	return text
 }

@@ -50,36 +50,91 @@ func columnKeys(names []string) (keys []string) {
 
 // trialTable is itself a trial table, in heed's own names and units.
 func (f *Fit) trialTable() *table.Table {
-	keys := f.carried()
 	return table.Stream("trials", func(w *table.Writer) error {
-		var file string
-		var own, names []string
-		for s, subject := range f.Cohort.Subjects {
-			for i, e := range f.Fitted[s].Explanations {
-				number := f.Fitted[s].Number(i)
-				t := subject.Trials[number]
-				if t.File != file {
-					file, own = t.File, columnKeys(t.Columns())
-				}
-				w.Text("subject", subject.Name)
-				w.Int("trial", number+1)
-				writeTrial(w, t)
+		rest := carrier{keys: f.carried()}
+		for _, fitted := range f.Fitted {
+			groups, result := fitted.Model.TrialGroups(), fitted.Results[0]
+			for i, e := range fitted.Explanations {
+				t := fitted.Trial(i)
+				w.Text("subject", fitted.Subject)
+				w.Int("trial", fitted.Number(i)+1)
+				w.Text("file", t.File)
+				w.Int("row", t.Row)
+				writeTrial(w, t, t.Onset())
 				f.writeExplanation(w, e)
-				if names == nil {
-					names = carriedNames(w.Header(), keys)
+				if result.HeldOut == nil {
+					w.Empty("held_out_group")
+					w.Empty("fold")
+				} else {
+					w.Int("held_out_group", groups[i]+1)
+					w.Int("fold", result.FoldOf(groups[i])+1)
 				}
-				for k, key := range keys {
-					if at := slices.Index(own, key); at >= 0 {
-						w.Text(names[k], t.Extra()[at])
-					} else {
-						w.Empty(names[k])
-					}
-				}
-				w.End()
+				rest.end(w, t)
 			}
 		}
 		return nil
 	})
+}
+
+// simulatedTable is a trial table too. Its other columns are those of the real trial in the same place.
+func (f *Fit) simulatedTable() *table.Table {
+	return table.Stream("simulated", func(w *table.Writer) error {
+		rest := carrier{keys: f.carried()}
+		for _, fitted := range f.Fitted {
+			for set, trials := range fitted.Simulate(f.Simulations, f.Settings.Seed) {
+				for i, t := range trials {
+					w.Text("subject", fitted.Subject)
+					w.Int("set", set+1)
+					w.Int("trial", fitted.Number(i)+1)
+					f.writeSimulated(w, t)
+					rest.end(w, t)
+				}
+			}
+		}
+		return nil
+	})
+}
+
+func (f *Fit) writeSimulated(w *table.Writer, t lab.Trial) {
+	onset := t.Onset()
+	if t.NoGo {
+		onset = t.NoGoOnset
+	}
+	writeTrial(w, t, onset)
+	if f.Cohort.NoGo {
+		w.Cell("no_go", t.NoGo)
+	}
+	switch {
+	case !slices.ContainsFunc(f.Cohort.Parts, func(p lab.Part) bool { return p.Role == "strength" }):
+	case t.Signalled():
+		w.Float("strength", t.Strength)
+	default:
+		w.Empty("strength")
+	}
+}
+
+// A carrier ends each row of a table with the user's other columns.
+type carrier struct {
+	keys, names []string
+	file        string
+	own         []string // the keys of that file
+}
+
+func (c *carrier) end(w *table.Writer, t lab.Trial) {
+	if t.File != c.file {
+		c.file, c.own = t.File, columnKeys(t.Columns())
+	}
+	if c.names == nil {
+		c.names = carriedNames(w.Header(), c.keys)
+	}
+	for k, key := range c.keys {
+		if at := slices.Index(c.own, key); at >= 0 {
+			w.Text(c.names[k], t.Extra()[at])
+		} else {
+			w.Empty(c.names[k])
+		}
+	}
+	w.End()
 }
 
 // carriedNames gives a prefix to each of the user's columns whose name is taken.
@@ -95,14 +150,12 @@ func carriedNames(own, keys []string) []string {
 	return header[len(own):]
 }
 
-func writeTrial(w *table.Writer, t lab.Trial) {
-	w.Text("file", t.File)
-	w.Int("row", t.Row)
+func writeTrial(w *table.Writer, t lab.Trial, onset float64) {
 	w.Cell("session", t.Session)
 	w.Cell("block", t.Block)
 	w.Text("condition", t.Condition)
 	w.Text("outcome", string(t.Outcome))
-	w.Float("onset", t.Onset())
+	w.Float("onset", onset)
 	w.Float("response", t.Response)
 	if t.Signalled() || t.Responded() {
 		w.Empty("duration")

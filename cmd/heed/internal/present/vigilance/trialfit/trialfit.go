@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	presentfit "github.com/heed-models/heed/cmd/heed/internal/present/fit"
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/describe"
@@ -26,6 +27,9 @@ type Fit struct {
 	Settings    fit.Settings
 	Attribution *likelihood.Attribution // nil if causes were not compared
 	Choices     []likelihood.Choice     // the terms that were tried
+	Changes     []likelihood.Change     // in behaviour, between conditions
+	// Simulations is the number of data sets that the report saves from each subject's fit.
+	Simulations int
 	// AttentionTable is whether the report saves the attention of every step of every trial.
 	AttentionTable bool
 
@@ -64,7 +68,7 @@ func (f *Fit) JSON() map[string]any {
 	keys, read := f.fits.JSON(), describe.Read(f.Cohort)
 	maps.Copy(keys, map[string]any{
 		"files": read.Files, "trials": read.Trials, "excluded": read.Excluded, "late_responses": read.LateResponses, "worst_trials": f.worst,
-		"terms": f.termRows(),
+		"terms": f.termRows(), "answer": f.answer(), "checks": checksJSON(f.adequacy()),
 	})
 	if f.Attribution != nil {
 		keys["causes"] = f.causes().json()
@@ -74,10 +78,19 @@ func (f *Fit) JSON() map[string]any {
 
 // Summary returns the result for a terminal.
 func (f *Fit) Summary() string {
-	if f.Attribution == nil {
-		return f.lead() + "\n\n" + f.fits.Summary()
+	parts := []string{strings.ReplaceAll(strings.Join(f.answer(), "\n"), "`", "")}
+	if f.fits.Cohort.Derived() != nil {
+		parts = append(parts, strings.TrimRight(f.fits.Derived().String(), "\n"))
 	}
-	return f.lead() + "\n\n" + f.causes().summary() + "\n\n" + f.fits.Summary()
+	parts = append(parts, f.lead())
+	if f.Attribution != nil {
+		parts = append(parts, f.causes().summary())
+	}
+	return strings.Join(append(parts, f.fits.Details()), "\n\n")
+}
+
+func checksJSON(a fit.Adequacy) map[string]any {
+	return map[string]any{"describes": a.Describes, "count": len(a.Checks), "outside": len(a.Outside)}
 }
 
 func (f *Fit) causes() causes { return causes{f.Attribution, f.fits.Group} }
@@ -113,9 +126,9 @@ func (f *Fit) Report() report.Report {
 	}
 	comparison := f.fits.Comparison()
 	comparison.Methods, comparison.Citations = describe.Methods(f.Cohort)+" "+f.methods(), []report.Citation{report.Boominathan}
-	sections := slices.Concat([]report.Section{comparison, f.parameterSection()}, f.fits.Effects(), []report.Section{f.checkSection(), f.trialSection()})
+	sections := slices.Concat([]report.Section{f.answerSection(), f.checkSection(), comparison, f.parameterSection()}, f.fits.Effects(), []report.Section{f.trialSection()})
 	if f.Attribution != nil {
-		sections = slices.Insert(sections, 1, f.causes().section())
+		sections = slices.Insert(sections, 3, f.causes().section())
 	}
 	return report.New(title, f.lead(), sections...)
 }
@@ -145,9 +158,12 @@ func (f *Fit) trialSection() report.Section {
 	}
 	section.Add(
 		report.Figure{Name: "hidden_states", Plot: f.hiddenStates(), Caption: caption + "."},
-		report.Data{Table: f.trialTable(), Caption: "Each trial's log-likelihood and hidden state, beside your other columns. " +
+		report.Data{Table: f.trialTable(), Caption: "Each trial's fold, log-likelihood and hidden state, beside your other columns. " +
 			"The `predicted_` columns rest on earlier trials alone, so they are the ones to regress on pupil."},
 	)
+	if f.Simulations > 0 {
+		section.Add(report.Data{Table: f.simulatedTable(), Caption: "The same trials as the fitted model runs them, in a table that `describe` and `fit` can read."})
+	}
 	switch {
 	case !f.ofAgent():
 	case f.AttentionTable:

@@ -1,0 +1,145 @@
+package trialfit
+
+import (
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	presenteffects "github.com/heed-models/heed/cmd/heed/internal/present/effects"
+	presentfit "github.com/heed-models/heed/cmd/heed/internal/present/fit"
+	"github.com/heed-models/heed/cmd/heed/internal/report"
+	"github.com/heed-models/heed/fit"
+	"github.com/heed-models/heed/vigilance/likelihood"
+)
+
+// answer returns the few paragraphs with which the summary and the page open.
+func (f *Fit) answer() []string {
+	paragraphs := []string{f.fits.Adequacy(f.adequacy()), f.fits.Verdict(), f.changed(), f.conduct(), f.cost()}
+	return slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
+}
+
+func (f *Fit) answerSection() report.Section {
+	return report.Section{Title: "The answer", Blocks: append([]report.Block{report.List(f.answer())}, f.fits.DerivedBlocks()...)}
+}
+
+func (f *Fit) adequacy() fit.Adequacy {
+	a := likelihood.Assess(f.Fitted, f.Predictions)
+	for _, checks := range [][]fit.Check{a.Checks, a.Outside} {
+		for i, c := range checks {
+			checks[i].Name, checks[i].About.Label = f.named(c.Name), f.named(c.About.Label)
+		}
+	}
+	return a
+}
+
+// changed says how behaviour differs between conditions, and what the model makes of that.
+func (f *Fit) changed() string {
+	var sentences, changes []string
+	last := [2]string{}
+	for _, c := range f.Changes {
+		if !c.Clear {
+			continue
+		}
+		from, to := presentfit.Amount(c.Values[0], c.About.Unit), presentfit.Amount(c.Values[1], c.About.Unit)
+		if c.Conditions != last {
+			from, to, last = from+presentfit.InCondition(c.Conditions[0]), to+presentfit.InCondition(c.Conditions[1]), c.Conditions
+		}
+		changes = append(changes, fmt.Sprintf("%s from %s to %s", c.About.Label, from, to))
+	}
+	if changes != nil {
+		sentences = append(sentences, "Behaviour changes: "+report.And(changes)+".")
+	} else if f.Changes != nil {
+		labels := figure.Map(f.Changes, func(c likelihood.Change) string { return c.About.Label })
+		sentences = append(sentences, "There is no clear difference between conditions in "+report.Or(labels)+".")
+	}
+	if f.Attribution != nil {
+		sentences = append(sentences, f.causes().finding())
+	}
+	return strings.Join(append(sentences, f.fits.Pooled.Sentences()...), " ")
+}
+
+// conduct says how well the agent senses, when it responds and how much it attends.
+func (f *Fit) conduct() string {
+	derived, who := f.fits.Cohort.Derived(), "the subject"
+	if len(f.Fitted) > 1 {
+		who = "the median subject"
+	}
+	var phrases []string
+	varies := ""
+	for _, part := range []struct {
+		name, phrase string
+		format       func(float64) string
+	}{
+		{likelihood.Sensitivity, fmt.Sprintf("has a d′ of %%s per %.3g ms of attention", 1000*f.Fitted[0].Model.Step()), func(d float64) string { return fmt.Sprintf("%.1f", d) }},
+		{likelihood.ResponseBelief, "responds when %s sure that the signal has begun", presentfit.Percent},
+		{likelihood.Attending, "attends for %s of its engaged time", presentfit.Percent},
+	} {
+		var values []float64
+		for _, e := range derived {
+			if e.Name == part.name && !math.IsNaN(e.Point()) {
+				values = append(values, e.Value)
+			}
+		}
+		if values == nil {
+			continue
+		}
+		ends := slices.Compact([]string{part.format(slices.Min(values)), part.format(slices.Max(values))})
+		if len(ends) > 1 {
+			varies = ", depending on the condition"
+		}
+		phrases = append(phrases, fmt.Sprintf(part.phrase, strings.Join(ends, " to ")))
+	}
+	if phrases == nil {
+		return ""
+	}
+	return fmt.Sprintf("At the best fit, %s %s%s.", who, report.And(phrases), varies)
+}
+
+// cost says what is known of the cost of attention.
+func (f *Fit) cost() string {
+	cost := likelihood.CostOfAttention(f.fits.Cohort, f.fits.Pooled)
+	if cost.Shares == nil {
+		return ""
+	}
+	finding := map[fit.Outcome]string{
+		fit.Favoured:  "Attention has a cost in this model: it predicts better than an agent for whom attention is free. ",
+		fit.Undecided: "These data do not show that attention has a cost, since an agent for whom it is free predicts about as well. ",
+		fit.Beaten:    "These data do not show that attention has a cost, since an agent for whom it is free predicts better. ",
+	}[cost.OverFree]
+	var shares []string
+	for _, k := range cost.Shares {
+		if share := shareOfReward(k); share != "" {
+			shares = append(shares, share+presentfit.InCondition(k.Condition))
+		}
+	}
+	const told = 4
+	switch {
+	case shares == nil && !f.Settings.Intervals:
+		return finding + "To find limits on the cost of attention, leave out `--no-intervals`."
+	case shares == nil:
+		return finding + "The data set no upper limit on the cost of attention."
+	case len(shares) > told:
+		shares = append(shares[:told-1], "so on, as the table of parameters shows")
+	case len(shares) < len(cost.Shares):
+		shares = append(shares, "has no known limit otherwise")
+	}
+	return fmt.Sprintf("%sAs a share of the reward, %.3g ms of attention costs %s.", finding, 1000*f.Fitted[0].Model.Step(), report.And(shares))
+}
+
+// shareOfReward words a cost, or is empty if nothing is known of it.
+func shareOfReward(k fit.Known) string {
+	v, percent := k.Value, presentfit.Percent
+	switch {
+	case v.Exists() && math.IsNaN(v.Low) && math.IsNaN(v.High):
+		return "about " + percent(v.Mean)
+	case v.Exists():
+		return fmt.Sprintf("%s (%s)", percent(v.Mean), presenteffects.Limits(v, percent))
+	case math.IsNaN(v.Low) && math.IsNaN(v.High):
+		return ""
+	case k.OfLimits:
+		return presenteffects.Limits(v, percent) + " for the median subject"
+	}
+	return presenteffects.Limits(v, percent)
+}
