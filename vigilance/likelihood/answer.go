@@ -69,7 +69,7 @@ var statisticLabels = map[string]fit.Description{
 	"reaction_time_p90": {Label: "the 90th percentile of reaction times", Unit: "s"},
 	RespondedInNoise:    {Label: "false alarms within %.3g s of noise", Unit: fit.Share},
 	RespondedInSignal:   {Label: "hits within %.3g s of the onset", Unit: fit.Share},
-	StillSilent:         {Label: "silence at a lag of %g after a silent trial", Unit: fit.Share},
+	StillSilent:         {Label: "runs without a response at a lag of %g", Unit: fit.Share},
 }
 
 // Assess says whether fitted models describe their data. Each single number among their predictions is a check, and so is each curve.

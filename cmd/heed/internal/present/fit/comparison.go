@@ -93,12 +93,12 @@ func (f Fits) Ranking() *table.Table {
 }
 
 // standing words how a model stands against the reported one.
-func standing(s fit.Standing) string {
+func standing(s fit.Standing) *string {
 	words := map[fit.Outcome]string{fit.Favoured: "behind", fit.Undecided: "too close to tell", fit.Beaten: "ahead"}[s.Outcome]
 	if s.Best {
-		return strings.TrimSuffix("best score; "+words, "; ")
+		words = strings.TrimSuffix("best score; "+words, "; ")
 	}
-	return words
+	return report.Optional(words)
 }
 
 // Summary returns the estimates, the ranking, the cautions, the verdict and any effects, for a terminal.

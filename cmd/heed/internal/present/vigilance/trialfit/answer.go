@@ -108,24 +108,27 @@ func (f *Fit) cost() string {
 		fit.Undecided: "These data do not show that attention has a cost, since an agent for whom it is free predicts about as well. ",
 		fit.Beaten:    "These data do not show that attention has a cost, since an agent for whom it is free predicts better. ",
 	}[cost.OverFree]
-	var shares []string
+	var shares, open []string
 	for _, k := range cost.Shares {
 		if share := shareOfReward(k); share != "" {
 			shares = append(shares, share+presentfit.InCondition(k.Condition))
+		} else {
+			open = append(open, strings.TrimSpace(presentfit.InCondition(k.Condition)))
 		}
 	}
 	const told = 4
+	rest := ""
 	switch {
 	case shares == nil && !f.Settings.Intervals:
 		return finding + "To find limits on the cost of attention, leave out `--no-intervals`."
 	case shares == nil:
 		return finding + "The data set no upper limit on the cost of attention."
-	case len(shares) > told:
-		shares = append(shares[:told-1], "so on, as the table of parameters shows")
-	case len(shares) < len(cost.Shares):
-		shares = append(shares, "has no known limit otherwise")
+	case len(cost.Shares) > told:
+		shares, rest = shares[:min(told, len(shares))], "; the table of parameters has every condition"
+	case open != nil:
+		rest = "; the data set no upper limit " + report.Or(open)
 	}
-	return fmt.Sprintf("%sAs a share of the reward, %.3g ms of attention costs %s.", finding, 1000*f.Fitted[0].Model.Step(), report.And(shares))
+	return fmt.Sprintf("%sAs a share of the reward, %.3g ms of attention costs %s%s.", finding, 1000*f.Fitted[0].Model.Step(), report.And(shares), rest)
 }
 
 // shareOfReward words a cost, or is empty if nothing is known of it.

@@ -107,7 +107,8 @@ func (c causes) table() *table.Table {
 }
 
 func (c causes) summary() string {
-	return c.table().String() + "\n" + strings.ReplaceAll(c.verdict(), "`", "")
+	advice := strings.TrimPrefix(c.verdict(), c.finding()) // the summary has opened with the finding
+	return strings.TrimSpace(c.table().String() + strings.TrimSpace(strings.ReplaceAll(advice, "`", "")))
 }
 
 func (c causes) figure() figure.Figure {
