@@ -307,7 +307,7 @@ func TestAModelsPriorIsNotEvidence(t *testing.T) {
 func TestCalibrationOfEffectsOnAnyFamily(t *testing.T) {
 	for name, size := range map[string]float64{"none": 0, "some": 1} {
 		t.Run(name, func(t *testing.T) {
-			calibration.Run(t, 12, map[string]float64{"drug[b]": 0.3 * size, "pupil": 0.2 * size}, func(rng *rand.Rand) (map[string]estimate.Estimate, error) {
+			calibration.Run(t, 30, map[string]float64{"drug[b]": 0.3 * size, "pupil": 0.2 * size}, func(rng *rand.Rand) (map[string]estimate.Estimate, error) {
 				_, pooled := fitWaits(t, waitingCohort(12, 200, 0.3*size, 0.2*size, rng), "rate ~ drug + pupil")
 				intervals := map[string]estimate.Estimate{}
 				for _, e := range pooled[0].Effects {

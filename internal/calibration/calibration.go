@@ -24,9 +24,6 @@ func draw[T any](t *testing.T, n int, simulate func(rng *rand.Rand) (T, error)) 
 	if *cohorts > 0 {
 		n = *cohorts
 	}
-	if n == 0 {
-		t.Skip("slow; give -cohorts")
-	}
 	results := make([]T, n)
 	if err := parallel.For(t.Context(), n, func(i int) (err error) {
 		results[i], err = simulate(random.New(1, t.Name(), i))
@@ -58,39 +55,80 @@ func Null(t *testing.T, simulate func(rng *rand.Rand) (estimate.Estimate, error)
 	}
 }
 
-// Run simulates so many cohorts, or as many as the test's flag -cohorts says. Each returns an interval for each name in
-// truth. Where the truth is 0, an interval that misses it is a significant test of no effect.
+// fewest is the number of cohorts from which intervals of twice the right width, or half of it, are likely to fail.
+const fewest = 30
+
+// Run simulates so many independent cohorts, or as many as the test's flag -cohorts says. Each returns an interval for each
+// name in truth. Where the truth is 0, an interval that misses it is a significant test of no effect.
 //
-// The test fails if an interval misses more often than 8% could by chance, or less often than 2% could, at one in
-// a thousand; or if the estimates are clearly off by more than a tenth.
+// The test fails if the intervals are clearly too wide or too narrow to hold the truth 92% to 98% of the time, or if the
+// estimates are clearly off by more than a tenth.
 func Run(t *testing.T, quick int, truth map[string]float64, simulate func(rng *rand.Rand) (map[string]estimate.Estimate, error)) {
 	t.Helper()
-	intervals := draw(t, quick, simulate)
-	n := len(intervals)
-	least, most := distuv.Binomial{N: float64(n), P: 0.02}, distuv.Binomial{N: float64(n), P: 0.08}
+	if quick < fewest {
+		t.Fatalf("%d cohorts could not show that intervals are too wide; simulate at least %d", quick, fewest)
+	}
+	cohorts := draw(t, quick, simulate)
 	for _, name := range slices.Sorted(maps.Keys(truth)) {
-		var means estimate.Sample
-		missed, detected := 0.0, 0.0
-		for _, cohort := range intervals {
+		s := score{truth: truth[name]}
+		for _, cohort := range cohorts {
 			e, found := cohort[name]
 			if !found || math.IsNaN(e.Low+e.High) {
 				t.Fatalf("a cohort has no interval for %s", name)
 			}
-			means.Add(e.Mean)
-			if truth[name] < e.Low || truth[name] > e.High {
-				missed++
-			}
-			if e.Low > 0 || e.High < 0 {
-				detected++
-			}
+			s.add(e)
 		}
-		t.Logf("%-44s truth %6.3f, mean %6.3f; covered %5.1f%%, significant %5.1f%% of %d",
-			name, truth[name]+0, means.Estimate().Mean, 100-100*missed/float64(n), 100*detected/float64(n), n)
-		if bias := means.Estimate().Mean - truth[name]; math.Abs(bias) > math.Abs(truth[name])/10+5*means.StandardError() {
-			t.Errorf("the estimates of %s are off by %g on average", name, bias)
-		}
-		if least.CDF(missed) < 0.001 || most.Survival(missed-1) < 0.001 {
-			t.Errorf("the interval of %s missed the truth in %g of %d cohorts", name, missed, n)
+		n := float64(len(cohorts))
+		t.Logf("%-32s truth %6.3f, mean %6.3f; covered %5.1f%%, significant %5.1f%% of %g; errors are %.2f times those claimed",
+			name, truth[name]+0, s.means.Estimate().Mean, 100-100*s.missed/n, 100*s.significant/n, n, math.Sqrt(s.squares/n))
+		if fault := s.fault(); fault != "" {
+			t.Errorf("the intervals of %s are %s", name, fault)
 		}
 	}
+}
+
+// A score sums up how some intervals lie about the truth.
+type score struct {
+	truth               float64
+	means               estimate.Sample
+	missed, significant float64
+	squares             float64 // of the errors, each in the standard errors that its interval claims
+}
+
+func (s *score) add(e estimate.Estimate) {
+	const farthest = 4 // so that the long tail of Student's distribution does not pass for narrowness
+	s.means.Add(e.Mean)
+	if s.truth < e.Low || s.truth > e.High {
+		s.missed++
+	}
+	if e.Low > 0 || e.High < 0 {
+		s.significant++
+	}
+	end := e.High
+	if s.truth < e.Mean {
+		end = e.Low
+	}
+	z := min(estimate.Z*(s.truth-e.Mean)/(end-e.Mean), farthest)
+	s.squares += z * z
+}
+
+// fault says what is wrong with the intervals, at one chance in a thousand, or returns "". Misses alone could show too few of
+// them only after 340 cohorts, so the sizes of the errors count too.
+func (s *score) fault() string {
+	const chance, fewestMisses, mostMisses = 0.001, 0.02, 0.08
+	n := float64(s.means.Count())
+	// asLarge returns the chance of errors as large as these, if the intervals missed with some probability.
+	asLarge := func(misses float64) float64 {
+		scale := estimate.Z / distuv.UnitNormal.Quantile(1-misses/2)
+		return distuv.ChiSquared{K: n}.Survival(s.squares / (scale * scale))
+	}
+	switch {
+	case math.Abs(s.means.Estimate().Mean-s.truth) > math.Abs(s.truth)/10+5*s.means.StandardError():
+		return "biased"
+	case 1-asLarge(fewestMisses) < chance || distuv.Binomial{N: n, P: fewestMisses}.CDF(s.missed) < chance:
+		return "too wide"
+	case asLarge(mostMisses) < chance || distuv.Binomial{N: n, P: mostMisses}.Survival(s.missed-1) < chance:
+		return "too narrow"
+	}
+	return ""
 }

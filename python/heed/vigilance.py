@@ -571,6 +571,7 @@ def fit(
     effects: Several[str] | None = None,
     factors: Pairs | None = None,
     attention_table: Literal["auto", "yes", "no"] | None = None,
+    simulate: int | None = None,
     step: Duration | None = None,
     signal: Duration | None = None,
     mean_onset: Duration | None = None,
@@ -685,6 +686,9 @@ def fit(
     attention_table
         Save attention at every step of every trial (auto: for up to 100,000 trials; yes; no).
         Default: "auto".
+    simulate
+        Data sets to simulate from each subject's fit, on its own schedule, and save as a trial
+        table; 0 for none. Default: 1.
     step
         Time from one decision to the next. Default: "120ms".
     signal

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/fit"
 )
@@ -17,14 +18,10 @@ func (f Fits) cautions(label func(name, condition string) string) []string {
 	subjects := map[string][]string{}
 	for _, s := range f.Cohort {
 		trades := tradeOffs(s.Models[0], label)
-		found := troubles(s.Models[0], label)
-		if open := unidentified(s.Models[0], label); len(f.Cohort) == 1 && open != nil { // a cohort's table counts them
-			found = append(found, "The data do not identify "+report.Or(open))
-		}
 		if len(f.Cohort) > 1 && trades != nil { // no two subjects have quite the same, so a list would run to pages
 			trades = []string{"Some parameters trade off against each other; fit a subject alone to see which"}
 		}
-		for _, kind := range append(found, trades...) {
+		for _, kind := range append(troubles(s.Models[0], label), trades...) {
 			if subjects[kind] == nil {
 				kinds = append(kinds, kind)
 			}
@@ -44,6 +41,9 @@ func (f Fits) cautions(label func(name, condition string) string) []string {
 		default:
 			cautions[i] = fmt.Sprintf("%s (%d of %d subjects).", kind, len(who), len(f.Cohort))
 		}
+	}
+	if open := f.unidentified(label); open != nil {
+		return slices.Insert(cautions, 0, "The data do not identify "+report.Or(open)+".")
 	}
 	return cautions
 }
@@ -73,10 +73,16 @@ func troubles(r fit.Result, label func(name, condition string) string) (kinds []
 	return kinds
 }
 
-// unidentified lists what the data leave open. One that they identify in no condition is listed once.
-func unidentified(r fit.Result, label func(name, condition string) string) (labels []string) {
+// unidentified lists what the data leave open, for the one subject or for a typical one of several. The tables have the rest.
+func (f Fits) unidentified(label func(name, condition string) string) (labels []string) {
+	r := f.Cohort[0].Models[0]
+	if len(f.Cohort) > 1 {
+		r = fit.Result{Estimates: figure.Map(f.Cohort.Across(f.Pooled), func(s fit.Summary) fit.Estimate {
+			return fit.Estimate{Name: s.Name, Condition: s.Condition, Unidentified: !s.Mean.Exists()}
+		})}
+	}
 	for _, e := range r.Estimates {
-		if !r.Identifies(e.Name) {
+		if !r.Identifies(e.Name) { // in any condition, so it is listed once
 			e.Condition = ""
 		}
 		if e.Unidentified && !r.Bounded {
