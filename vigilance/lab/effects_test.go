@@ -85,7 +85,7 @@ func effectsOf(ctx context.Context, subjects []Subject, texts ...string) (map[st
 func TestCalibrationOfEffects(t *testing.T) {
 	for name, size := range map[string]float64{"none": 0, "some": 1} {
 		t.Run(name, func(t *testing.T) {
-			calibration.Run(t, 8, map[string]float64{
+			calibration.Run(t, 30, map[string]float64{
 				"d_prime drug[drug]": -0.3 * size, "d_prime genotype[wt]": 0.2 * size, "d_prime drug[drug]:genotype[wt]": 0.15 * size, "d_prime pupil": 0.1 * size,
 				"reaction_time drug[drug]": 0.03 * size, "reaction_time time_on_task": 0.01 * size, "noise_hazard drug[drug]": 0.3 * size,
 			}, func(rng *rand.Rand) (map[string]estimate.Estimate, error) {
