@@ -91,10 +91,10 @@ func Across[R Reading](drawn R, readings []R, test func(R) []Claim) []Claim {
 func (c *Claim) judge() {
 	decided := slices.DeleteFunc(slices.Clone(c.Outcomes), func(o Outcome) bool { return o.Holds == nil })
 	c.Decided, c.Held = len(decided), count(decided, Holds)
-	c.Where = fmt.Sprintf("%d of %d.", c.Held, c.Decided)
+	c.Where = fmt.Sprintf("%d of %d readings.", c.Held, c.Decided)
 	switch {
 	case c.Decided == 0:
-		c.Standing, c.Where = report.Undecided, fmt.Sprintf("None of %d can decide it.", len(c.Outcomes))
+		c.Standing, c.Where = report.Undecided, "No reading can decide it."
 		return
 	case c.Held == c.Decided:
 		c.Standing = report.All

@@ -21,7 +21,7 @@ type Reproduction struct {
 }
 
 // Add appends a section with the claims that its first figure shows. That figure's caption ends with their verdicts. The
-// section's own prose should only say what was measured, or choose its words by [Hold], so that it cannot contradict them.
+// section's own prose should only say what was measured, or choose its words by [HoldsAsDrawn], so that it cannot contradict them.
 func (r *Reproduction) Add(section report.Section, claims ...Claim) {
 	at := slices.IndexFunc(section.Blocks, func(b report.Block) bool {
 		_, is := b.(report.Figure)
@@ -29,7 +29,7 @@ func (r *Reproduction) Add(section report.Section, claims ...Claim) {
 	})
 	if len(claims) > 0 {
 		shown := section.Blocks[at].(report.Figure)
-		shown.Caption += " " + verdictSentence(claims)
+		shown.Caption += " " + verdictSentences(claims)
 		section.Blocks[at] = shown
 		for _, c := range claims {
 			c.figure = shown.Name
@@ -40,29 +40,35 @@ func (r *Reproduction) Add(section report.Section, claims ...Claim) {
 	r.Sections = append(r.Sections, section)
 }
 
-// Hold reports whether the claims with these ids all hold as drawn.
-func Hold(claims []Claim, ids ...string) bool {
-	return !slices.ContainsFunc(ids, func(id string) bool {
-		return claims[slices.IndexFunc(claims, func(c Claim) bool { return c.ID == id })].Verdict() != Holds
-	})
+// HoldsAsDrawn reports the verdict on the claim with an id.
+func HoldsAsDrawn(claims []Claim, id string) bool {
+	return slices.ContainsFunc(claims, func(c Claim) bool { return c.ID == id && c.Verdict() == Holds })
 }
 
-// verdictSentence is such as "As drawn here, V4i and V4j hold; V4k fails."
-func verdictSentence(claims []Claim) string {
-	verbs := map[Verdict][2]string{Holds: {"holds", "hold"}, Fails: {"fails", "fail"}, Undecided: {"is undecided", "are undecided"}}
+// verdictSentences are such as "As drawn here, V4i and V4j hold; V4k fails. Some other readings reverse V4j and V4k."
+func verdictSentences(claims []Claim) string {
 	var clauses []string
-	for _, v := range []Verdict{Holds, Fails, Undecided} {
-		var ids []string
-		for _, c := range claims {
-			if c.Verdict() == v {
-				ids = append(ids, c.ID)
-			}
-		}
-		if len(ids) > 0 {
-			clauses = append(clauses, report.And(ids)+" "+Either(len(ids) == 1, verbs[v][0], verbs[v][1]))
+	for _, v := range []struct {
+		verdict   Verdict
+		one, many string
+	}{{Holds, "holds", "hold"}, {Fails, "fails", "fail"}, {Undecided, "is undecided", "are undecided"}} {
+		if with := ids(claims, func(c Claim) bool { return c.Verdict() == v.verdict }); len(with) > 0 {
+			clauses = append(clauses, report.And(with)+" "+Either(len(with) == 1, v.one, v.many))
 		}
 	}
-	return "As drawn here, " + strings.Join(clauses, "; ") + "."
+	reversed := ids(claims, func(c Claim) bool {
+		return c.Verdict() == Holds && c.Held < c.Decided || c.Verdict() == Fails && c.Held > 0
+	})
+	return Notes("As drawn here, "+strings.Join(clauses, "; ")+".", Either(len(reversed) > 0, "Some other readings reverse "+report.And(reversed)+".", ""))
+}
+
+func ids(claims []Claim, wanted func(Claim) bool) (ids []string) {
+	for _, c := range claims {
+		if wanted(c) {
+			ids = append(ids, c.ID)
+		}
+	}
+	return ids
 }
 
 func (c Claim) block() report.Verdict {
@@ -98,9 +104,10 @@ func (r Reproduction) byStanding() (claims []Claim) {
 
 // tally counts the standings in a sentence.
 func (r Reproduction) tally() string {
-	undecided := len(r.with(report.Undecided))
-	return fmt.Sprintf("Of %d claims of %s, %d hold under all readings, %d under some and %d under none%s.", len(r.Claims), r.Paper,
-		len(r.with(report.All)), len(r.with(report.Some)), len(r.with(report.None)), Either(undecided > 0, fmt.Sprintf(", with %d undecided", undecided), ""))
+	undecided, drawn := len(r.with(report.Undecided)), ids(r.Claims, func(c Claim) bool { return c.Verdict() == Holds })
+	return fmt.Sprintf("Of %d claims of %s, %d hold under all readings, %d under some and %d under none%s; %d hold as drawn.", len(r.Claims), r.Paper,
+		len(r.with(report.All)), len(r.with(report.Some)), len(r.with(report.None)),
+		Either(undecided > 0, fmt.Sprintf(", with %d undecided", undecided), ""), len(drawn))
 }
 
 // Summary lists every standing, for a terminal.
@@ -125,7 +132,7 @@ func Report(reproductions []Reproduction) report.Report {
 	overview, open := report.Section{Title: "How firm each claim is", Part: true}, report.Section{Title: "What the papers leave open"}
 	var verdicts report.Verdicts
 	var outcomes []Outcome
-	lead := "A paper cannot state everything, so each claim is tested under several readings: ways to settle what its paper leaves open."
+	lead := "A paper cannot state everything, so each claim is tested under several readings: ways to settle what its paper leaves open. The figures draw one."
 	for _, r := range reproductions {
 		lead += " " + r.tally()
 		if r.Caveat != "" {

@@ -30,16 +30,16 @@ func tested(id, verdicts string) Claim {
 
 func TestAStandingNamesItsReadings(t *testing.T) {
 	for verdicts, want := range map[string]string{
-		"++++++": "all: 6 of 6.",
-		"------": "none: 0 of 6.",
-		"??????": "undecided: None of 6 can decide it.",
-		"+++---": "some: 3 of 6. Holds only with red.",
-		"-+--+-": "some: 2 of 6. Holds only with size 2.",
-		"++++-+": "some: 5 of 6. Fails only with blue, size 2.",
-		"+-+---": "some: 2 of 6. Holds only with red, size 1 or 3.",
-		"+++--+": "some: 4 of 6. Holds only with red; blue, size 3.",
-		"++?++?": "all: 4 of 4. Undecided with size 3.",
-		"---?--": "none: 0 of 5. Undecided with blue, size 1.",
+		"++++++": "all: 6 of 6 readings.",
+		"------": "none: 0 of 6 readings.",
+		"??????": "undecided: No reading can decide it.",
+		"+++---": "some: 3 of 6 readings. Holds only with red.",
+		"-+--+-": "some: 2 of 6 readings. Holds only with size 2.",
+		"++++-+": "some: 5 of 6 readings. Fails only with blue, size 2.",
+		"+-+---": "some: 2 of 6 readings. Holds only with red, size 1 or 3.",
+		"+++--+": "some: 4 of 6 readings. Holds only with red; blue, size 3.",
+		"++?++?": "all: 4 of 4 readings. Undecided with size 3.",
+		"---?--": "none: 0 of 5 readings. Undecided with blue, size 1.",
 	} {
 		if c := tested("A", verdicts); fmt.Sprint(c.Standing, ": ", c.Where) != want {
 			t.Errorf("%s gives %s: %s, want %s", verdicts, c.Standing, c.Where, want)
@@ -68,7 +68,7 @@ func TestTheReportOpensWithTheStandingsWeakestFirst(t *testing.T) {
 }
 
 func TestCaptionsEndWithTheVerdicts(t *testing.T) {
-	for i, want := range []string{"A holds; B is undecided.", "D holds; C and E fail."} {
+	for i, want := range []string{"A holds; B is undecided.", "D holds; C and E fail. Some other readings reverse D and E."} {
 		if got := example().Sections[i].Blocks[1].(report.Figure).Caption; !strings.HasSuffix(got, want) {
 			t.Errorf("the caption is %q, want it to end with %q", got, want)
 		}

@@ -179,9 +179,9 @@ func (s *study) figure4Rhythm(claims []reproduce.Claim) report.Section {
 		report.Text(reproduce.Notes(
 			"When rest tells nothing, the belief climbs from one value to another in a fixed time. A look that finds nothing knocks it down, "+
 				"and the climb starts again. That can make looks recur, though the agent has no oscillator.",
-			"Here a larger reward "+reproduce.Either(reproduce.Hold(claims, "V4j"), "quickens the rhythm", "is not shown to quicken a rhythm")+
+			"Here a larger reward "+reproduce.Either(reproduce.HoldsAsDrawn(claims, "V4j"), "quickens the rhythm", "is not shown to quicken a rhythm")+
 				", with "+byReward.at(periods(byReward.means(period)))+".",
-			"A shorter signal "+reproduce.Either(reproduce.Hold(claims, "V4k"), "shortens", "is not shown to shorten")+
+			"A shorter signal "+reproduce.Either(reproduce.HoldsAsDrawn(claims, "V4k"), "shortens", "is not shown to shorten")+
 				reproduce.Show(" the gaps between looks: at a reward of %s they average ", standard.reward)+bySignal.at(reproduce.List(bySignal.means(meanGap))+" s")+".")),
 		report.Figure{
 			Name: "boominathan-4gh", Plot: figure.Figure{Panels: slices.Concat(top, bottom, []figure.Panel{gapPanel(bySignal, rich)}), Height: 150},

@@ -71,8 +71,8 @@ func (s *study) testAgent(drawn variant, claims func(*run) []reproduce.Claim) []
 
 func openChoices() report.List {
 	return report.List{
-		"What the reward is divided by: the time since the signal's onset (“onset timing”), the time since the trial began (“trial timing”), or, " +
-			"as in some versions of the authors' code, nothing (“flat timing”).",
+		"What the reward is divided by: the time since the signal's onset (“onset timing”), the time since the trial began (“trial timing”), or " +
+			"nothing (“flat timing”). The last follows some versions of the authors' code and not their text, so a failure under it alone says little against the paper.",
 		fmt.Sprintf("The rewards. Under those three timings they are %s; %s; and %s. A claim about one agent is tested at each. A trend with reward "+
 			"is tested over each list, and over the first again as far as %g. Claims that need further tasks take fewer of the rewards.",
 			reproduce.List(onsetTiming.rewards), reproduce.List(trialTiming.rewards), reproduce.List(flatTiming.rewards), wideRewards[len(wideRewards)-1].reward),

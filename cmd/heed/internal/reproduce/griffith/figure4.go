@@ -14,7 +14,10 @@ import (
 	"github.com/heed-models/heed/search/analysis"
 )
 
-const mildBeta = 0.1
+const (
+	evenPrior = 0.5
+	mildBeta  = 0.1
+)
 
 // detectionRatios are the paper's values of C_FP / C_FN in Fig. 4c.
 var detectionRatios = []float64{0.01, 1, 10}
@@ -38,13 +41,11 @@ func (s *study) detectionCosts(r reading) []analysis.CostCurve {
 	return figure.Map(detectionRatios, func(ratio float64) analysis.CostCurve { return roc.Cost(search.PaperCosts(ratio), r.prior) })
 }
 
-// weakens decides a claim that the best beta falls as false positives grow dearer. The paper marks three different ones.
+// weakens decides a claim that the best beta falls as false positives grow dearer.
 func weakens(claim reproduce.Claim, curves []analysis.CostCurve, ratios []float64) reproduce.Claim {
 	best := figure.Map(curves, analysis.CostCurve.BestBeta)
 	claim.Measured, claim.Holds = fmt.Sprintf("best β %s at cost ratios %s", reproduce.List(best), reproduce.List(ratios)), new(reproduce.Falling(best))
-	if !reproduce.Falling(best) && reproduce.StepsDown(best) {
-		claim.Note = "The best β falls and never rises, but two of the ratios share one."
-	}
+	claim.Note = "The test asks for three different values, as the paper marks. It also fails if two ratios share one, such as 0."
 	return claim
 }
 

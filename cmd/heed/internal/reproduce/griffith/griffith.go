@@ -85,8 +85,7 @@ func newStudy(ctx context.Context, settings Settings) (*study, error) {
 	}
 	s := &study{Settings: settings, searcher: search.NewSearcher(settings.Scorer, layout), design: search.Design{Items: items, Trials: arrays}}
 	s.grids, s.classes = betaGrids(s.Network()), s.Catalogue().Classes
-	s.drawn = reading{priority: s.Reading()}.with(s.grids[0], priors[0], missCosts[0])
-	s.drawn.options = nil
+	s.drawn = reading{priority: s.Reading(), betas: search.PaperBetas(), prior: evenPrior, missCost: 1}
 	for _, r := range s.drawn.across(s.grids) {
 		s.betas = append(s.betas, r.betas...)
 	}

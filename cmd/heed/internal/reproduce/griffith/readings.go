@@ -23,7 +23,7 @@ type reading struct {
 // Options implements [reproduce.Reading].
 func (r reading) Options() reproduce.Options { return r.options }
 
-// A choice is something that the paper leaves open, with the ways to settle it. The first is heed's default.
+// A choice is something that the paper leaves open, with the ways to settle it.
 type choice []option
 
 type option struct {
@@ -39,7 +39,7 @@ var (
 	ranges = choice{ssimRange("measured range", 0), ssimRange("range 1", 1), ssimRange("range 255", 255)}
 
 	// The second is the share of targets among images that are drawn at random from ten classes.
-	priors = choice{{"prior 0.5", func(r *reading) { r.prior = 0.5 }}, {"prior 0.1", func(r *reading) { r.prior = 0.1 }}}
+	priors = choice{{"prior 0.5", func(r *reading) { r.prior = evenPrior }}, {"prior 0.1", func(r *reading) { r.prior = 0.1 }}}
 
 	// The paper gives the ratio of the two errors' costs, but against time their scale matters too.
 	missCosts = choice{{"miss cost 1", func(r *reading) { r.missCost = 1 }}, {"miss cost 10", func(r *reading) { r.missCost = 10 }}}

@@ -80,8 +80,8 @@ func (s *study) variantsFigure() report.Section {
 	section.Add(
 		report.Text(reproduce.Show("Eq. 2 compares two feature maps, but a layer has many, and the paper gives neither the way to combine them nor the range "+
 			"that sets SSIM's constants. Of %s readings, the quickest is “%s”, at %s fixations, and the nearest to people is “%s”, with a squared "+
-			"error of %s. The most claims of Fig. 3 that hold together under any one reading are %s of %s.",
-			len(readings), quickest, fixations, closest, squaredError, slices.Max(figure.Map(readings, s.held)), len(s.claims3(s.drawn)))),
+			"error of %s. No one reading makes more than %s of the claims of Fig. 3 hold together.",
+			len(readings), quickest, fixations, closest, squaredError, slices.Max(figure.Map(readings, s.held)))),
 		report.Figure{
 			Name: "griffith-readings", Plot: figure.Figure{Panels: append(s.variantPanels(), s.layerPanel()), Columns: 2, Height: 230}, Tables: []*table.Table{rows},
 			Caption: "(a) Fixations to reach the target among nine items, with 95% intervals. The top row is heed's default. The last four are " +
@@ -100,7 +100,7 @@ func (s *study) variantPanels() []figure.Panel {
 	return []figure.Panel{
 		{X: figure.Axis{Label: "Mean fixations"}, Y: names, Marks: []figure.Mark{
 			figure.Rule{At: (items + 1) / 2, Vertical: true, Label: "Chance"}, figure.Points{Data: fixations, Color: figure.Black}}},
-		{X: figure.Axis{Label: "Squared error from people", Log: true, Ticks: []float64{0.0001, 0.001, 0.01, 0.1}}, Y: names, Marks: []figure.Mark{
+		{X: figure.Axis{Label: "Squared error from people", Log: true, Ticks: []float64{0.0003, 0.001, 0.003, 0.01, 0.03, 0.1, 0.3}}, Y: names, Marks: []figure.Mark{
 			figure.Rule{At: paperError, Vertical: true, Label: "The paper's"}, figure.Points{Data: errors, Color: figure.Black}}},
 	}
 }
