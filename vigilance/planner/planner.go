@@ -3,6 +3,10 @@
 // [Solve] grows a finite controller, whose nodes are plans, by point-based backups. A controller can be evaluated exactly,
 // so its value is a lower bound that the policy really earns. [Certify] adds an upper bound, from linear programmes over
 // the values that any plan could have.
+//
+// Steps whose rules differ each have their own plans, up to a horizon after which the lower bound counts no reward that is
+// timed from the trial's start. For return per second, time is charged at the controller's own rate, which is updated each
+// round (Dinkelbach 1967).
 package planner
 
 import (

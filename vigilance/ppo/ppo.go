@@ -3,6 +3,10 @@
 //
 // [Train] returns an [Agent], which is a [vigilance.Policy]. It learns from its own trials and never sees a planner's
 // answer. Agents share nothing, so any number can train at once.
+//
+// Plain PPO learns that a response is costly before it learns what a look is for, and then never responds. A trial's return
+// also varies five times as much as its mean, and the worth of a look is small beside the luck of what it shows. So costs
+// are brought in slowly, first responses are rare, and payments and next values are means under the agent's belief.
 package ppo
 
 import (

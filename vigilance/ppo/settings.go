@@ -22,7 +22,8 @@ type Settings struct {
 	Progress func(done, total int) `json:"-"` // if set, told the steps taken after each update
 }
 
-// DefaultSettings returns heed's choices. The paper states none but the algorithm.
+// DefaultSettings returns heed's choices. The paper states none but the algorithm. They were tuned with seeds 1 and 2, on
+// rewards of 160, 190 and 260, an accuracy at rest of 0.6, and trial timing.
 func DefaultSettings() Settings {
 	return Settings{
 		Steps: 2_000_000, Seed: 1,
