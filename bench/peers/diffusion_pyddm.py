@@ -1,4 +1,4 @@
-"""Peer baseline: the diffusion of docs/methods/rivals.md, by PyDDM's C solver.
+"""Peer baseline: the diffusion of docs/methods/vigilance-fit.md, by PyDDM's C solver.
 
 Takes one JSON argument. Prints one JSON line: for each onset, the chance of a decision in each step of the trial, and the
 CPU seconds that PyDDM took."""
