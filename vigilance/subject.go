@@ -98,7 +98,8 @@ func AppendLags(lags []float64, mean, spread float64, ticks int) []float64 {
 			later = 0
 		}
 		earlier[i], lags, before = beyond, append(lags, before-later), later
-		if i++; i == ticks {
+		i++
+		if i == ticks {
 			i = 0
 		}
 	}

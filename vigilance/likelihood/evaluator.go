@@ -114,7 +114,7 @@ func (e *evaluator) setCondition(c int, v fit.Row) {
 		}
 	}
 	if !slices.Equal(v.Values, s.values) {
-		s.markovChain.set(v, e.shares, s.paces)
+		s.setChain(v, e.shares, s.paces)
 	}
 	for state := range s.states {
 		if newDecisions {

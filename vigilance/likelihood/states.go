@@ -60,7 +60,7 @@ type sticky struct {
 // a belief has them by state and then by pace.
 type markovChain struct{ state, pace sticky }
 
-func (h *markovChain) set(v fit.Row, shares []string, paces []pace) {
+func (h *markovChain) setChain(v fit.Row, shares []string, paces []pace) {
 	h.state, h.pace = sticky{h.state.shares[:0], orZeroIn(v, persistence)}, sticky{h.pace.shares[:0], orZeroIn(v, driftPersistence)}
 	left := 1.0
 	for _, name := range shares {

@@ -237,7 +237,8 @@ func TestDriftMatchesEnumeration(t *testing.T) {
 					pace += 0.9
 				}
 			}
-			if chance *= state * pace; now < 4 {
+			chance *= state * pace
+			if now < 4 {
 				chance *= chances[now][i]
 			} else if trial.Responded() {
 				chance = 0

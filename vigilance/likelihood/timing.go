@@ -83,7 +83,8 @@ func (d *delay) set(v fit.Row, paces []pace, step float64, ticks int) {
 		for _, now := range slices.Backward(lags) {
 			d.arrivals[(early*d.steps+step-1)*len(paces)+j] = arrival{now, later}
 			later += now
-			if early++; early == ticks {
+			early++
+			if early == ticks {
 				step, early = step-1, 0
 			}
 		}
