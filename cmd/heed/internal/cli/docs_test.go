@@ -13,6 +13,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure/figuretest"
 	"github.com/heed-models/heed/internal/atomicfile"
 	"github.com/heed-models/heed/internal/testenv"
 )
@@ -85,11 +86,7 @@ func TestDocs(t *testing.T) {
 				t.Fatal(err)
 			}
 			dir := t.TempDir()
-			defer func() {
-				if err := checkFigures(dir); err != nil {
-					t.Error(err)
-				}
-			}()
+			defer figuretest.Check(t, dir)
 			if err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(testenv.Root("examples"))); err != nil {
 				t.Fatal(err)
 			}

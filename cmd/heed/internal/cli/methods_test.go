@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure/figuretest"
 	"github.com/heed-models/heed/internal/testenv"
 )
 
@@ -128,7 +129,5 @@ func TestAStudyOfFitsNamesItsConditionsAndItsSettings(t *testing.T) {
 	if methods := methodsOf(t, dir, "res"); !strings.Contains(methods, "--time-unit ms") || !strings.Contains(methods, "linear mixed model") {
 		t.Errorf("the methods lack the settings in rig.toml, or the cohort's model: %s", methods)
 	}
-	if err := checkFigures(dir); err != nil {
-		t.Error(err)
-	}
+	figuretest.Check(t, dir)
 }

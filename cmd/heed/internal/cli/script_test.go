@@ -13,6 +13,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure/figuretest"
 	"github.com/heed-models/heed/internal/testenv"
 	"github.com/heed-models/heed/internal/testnetwork"
 	"github.com/heed-models/heed/internal/testscene"
@@ -31,11 +32,7 @@ func TestScripts(t *testing.T) {
 			env.Setenv("SHARED", shared)
 			env.Setenv("EXAMPLES", testenv.Root("examples"))
 			env.Setenv("HEED_CACHE", filepath.Join(cache, filepath.Base(env.WorkDir)))
-			env.Defer(func() {
-				if err := checkFigures(env.WorkDir); err != nil {
-					t.Error(err)
-				}
-			})
+			env.Defer(func() { figuretest.Check(t, env.WorkDir) })
 			return nil
 		},
 		Condition: func(name string) (bool, error) {

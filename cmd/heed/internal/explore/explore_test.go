@@ -207,7 +207,7 @@ func TestInABrowser(t *testing.T) {
 		if got, want := b.readout("Hits"), fmt.Sprintf("%.1f%%", 100*result.HitRate.Mean); got != want || got == before {
 			t.Errorf("hits went from %s to %s, and the command gives %s", before, got, want)
 		}
-		b.press("", fmt.Sprintf("95%% interval %.1f to %.1f", result.Return.Low, result.Return.High))
+		b.press("", fmt.Sprintf("[%.1f, %.1f]", result.Return.Low, result.Return.High))
 		b.fitsAPhone()
 		b.do(chromedp.KeyEvent(strings.Repeat(kb.Tab, 4) + kb.End + kb.Tab + kb.Home))
 		b.await(`view.querySelector("[role=status]")?.textContent.includes("Rest is more accurate") && !view.querySelector("svg")`)

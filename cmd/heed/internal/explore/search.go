@@ -49,7 +49,7 @@ func Search(ctx context.Context, seed uint64, flags map[string]any, open func() 
 	})
 	return View{
 		Name: "search", Title: "Search", Question: "How hard should a searcher attend?",
-		Waiting: "Preparing the network. If it has to be trained, which happens only once, the terminal shows the progress.",
+		Waiting: "Preparing the network. It may have to be trained, which happens only once.",
 		Introduction: "A searcher looks for one object among nine. A neural network ranks the items, the eye visits them in that order, and the search stops " +
 			"at the first that the network takes for the target. Attention turns up the target's features while it decides (Griffith et al., 2023).",
 		Try: "Move β from 0 upwards: searches end sooner, but more often on the wrong item. Make a wrong find cheaper, and the best β rises.",

@@ -100,7 +100,7 @@ func readout(label string, e estimate.Estimate, format string) Readout {
 	}
 	text := fmt.Sprintf(format, e.Mean)
 	if low, high := fmt.Sprintf(format, e.Low), fmt.Sprintf(format, e.High); e.Low < e.High && low != high {
-		text += fmt.Sprintf("\n95%% interval %s to %s", low, high)
+		text += fmt.Sprintf("\n[%s, %s]", low, high)
 	}
 	return Readout{label, text}
 }

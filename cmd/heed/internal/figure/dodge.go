@@ -9,7 +9,7 @@ import (
 // dodges returns how far to move the [Points] of each label so that their error bars stand side by side. Only the drawing
 // moves, and not the data.
 func (a *area) dodges(marks []Mark) map[string]vg.Point {
-	const widest, shareOfGap = 5, 0.6
+	const shareOfGap = 0.6
 	sets, along, step := pointSets(marks), a.x, vg.Point{X: 1}
 	length := a.Size().X
 	if slices.ContainsFunc(sets, func(p Points) bool { return p.XLow != nil }) {
@@ -29,8 +29,20 @@ func (a *area) dodges(marks []Mark) map[string]vg.Point {
 		}
 		places = append(places, Map(p.X, along.position)...)
 	}
+	if labels == nil {
+		return nil
+	}
+	places = slices.DeleteFunc(places, func(u float64) bool { return !(0 < u && u < 1) })
 	slices.Sort(places)
-	apart, offsets := min(widest, shareOfGap*vg.Length(spacing(places))*length/vg.Length(len(labels))), map[string]vg.Point{}
+	gap := spacing(places)
+	if len(places) > 0 { // no point may be pushed out of the panel
+		gap = min(gap, 2*places[0], 2*(1-places[len(places)-1]))
+	}
+	widest := vg.Length(2.5) // along a scale, more would look like a difference
+	if along.Names != nil {
+		widest = 6
+	}
+	apart, offsets := min(widest, shareOfGap*vg.Length(gap)*length/vg.Length(len(labels)-1)), map[string]vg.Point{}
 	for i, label := range labels {
 		offsets[label] = step.Scale(apart * (vg.Length(i) - vg.Length(len(labels)-1)/2))
 	}
@@ -46,16 +58,19 @@ func pointSets(marks []Mark) (sets []Points) {
 	return sets
 }
 
-// hides reports whether the error bars of p lie on those of q, or on its markers within one category.
+// hides reports whether the error bars of p mostly lie on those of q. Within categories, it is enough that they share places.
 func (p Points) hides(q Points, along scale) bool {
 	if p.Label == q.Label || p.Label == "" || q.Label == "" {
 		return false
 	}
+	shared, hidden := 0, 0
 	for i := range min(len(p.X), len(p.YLow)) {
-		j := slices.Index(q.X, p.X[i])
-		if j >= 0 && (along.Names != nil || p.YLow[i] < get(q.YHigh, j) && get(q.YLow, j) < get(p.YHigh, i)) {
-			return true
+		if j := slices.Index(q.X, p.X[i]); j >= 0 {
+			shared++
+			if along.Names != nil || p.YLow[i] < get(q.YHigh, j) && get(q.YLow, j) < get(p.YHigh, i) {
+				hidden++
+			}
 		}
 	}
-	return false
+	return hidden > 0 && 2*hidden >= shared
 }

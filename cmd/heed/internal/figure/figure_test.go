@@ -262,6 +262,17 @@ func TestErrorBarsStandApartAndKeepTheirValues(t *testing.T) {
 	}
 }
 
+func TestNoPointIsPushedOutOfItsPanel(t *testing.T) {
+	const series = 12
+	var panel Panel
+	for i := range series {
+		panel.Add(Points{Data: Estimates([]float64{1, 5}, slices.Repeat([]estimate.Estimate{estimate.Normal(0, 1)}, 2)), Label: strconv.Itoa(i)})
+	}
+	if got := bytes.Count(New(panel).SVG(), []byte("a2.4 2.4")); got != 3*series {
+		t.Errorf("%d markers are drawn, want two for each of %d series and one in the legend", got, series)
+	}
+}
+
 func TestEveryAxisHasTwoTicks(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		low := math.Pow(10, rapid.Float64Range(-8, 8).Draw(t, "power"))

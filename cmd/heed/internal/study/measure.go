@@ -23,6 +23,11 @@ type measure struct {
 // A series is a result, such as hit_rate, in one of the data's conditions, at one β, or neither.
 type series struct{ name, condition string }
 
+// inGrid reports whether the series is at a point of one of [gridColumns], and not in one of the data's conditions.
+func (s series) inGrid() bool {
+	return strings.Contains(s.condition, "β = ") || strings.HasSuffix(s.condition, " items")
+}
+
 // effectOf joins a result and a term in the name of an effect.
 const effectOf = " ~ "
 

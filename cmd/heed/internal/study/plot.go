@@ -167,7 +167,11 @@ func (p *plot) panel(s series, values []estimate.Estimate) figure.Panel {
 	slices.Sort(xs)
 	slices.Sort(ys)
 	panel := figure.Panel{X: xAxis, Y: figure.Axis{Label: quantityOf(s.name).Label()}, Legend: second.label()}
-	if p.second < 0 && !strings.Contains(s.condition, "β = ") {
+	title := s.condition
+	if title != "" && !s.inGrid() {
+		title = "Condition " + title
+	}
+	if p.second < 0 && !s.inGrid() {
 		panel.Legend = "Condition"
 	}
 	heat := figure.Heat{X: xs, Y: ys, Label: panel.Y.Label}
@@ -179,7 +183,7 @@ func (p *plot) panel(s series, values []estimate.Estimate) figure.Panel {
 			colour = figure.Black // unlike any condition in the legend
 		}
 		if p.second >= 0 {
-			panel.Title, text, colour = s.condition, second.Levels[j].Text, figure.Ordered(n, len(ys))
+			panel.Title, text, colour = title, second.Levels[j].Text, figure.Ordered(n, len(ys))
 			if yAxis.Names != nil {
 				colour = figure.Category(n)
 			}
@@ -191,7 +195,7 @@ func (p *plot) panel(s series, values []estimate.Estimate) figure.Panel {
 		}
 	}
 	if len(ys) > maxLines {
-		return figure.Panel{Title: s.condition, X: xAxis, Y: yAxis, Marks: []figure.Mark{heat}}
+		return figure.Panel{Title: title, X: xAxis, Y: yAxis, Marks: []figure.Mark{heat}}
 	}
 	return panel
 }

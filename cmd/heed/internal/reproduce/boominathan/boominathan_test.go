@@ -10,6 +10,7 @@ import (
 	"testing"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
+	"github.com/heed-models/heed/cmd/heed/internal/figure/figuretest"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/cmd/heed/internal/reproduce"
 	"github.com/heed-models/heed/estimate"
@@ -34,9 +35,11 @@ func claims(t *testing.T, s Settings) map[string]reproduce.Claim {
 	if err != nil {
 		t.Fatal(err)
 	}
-	if err := reproduce.Report([]reproduce.Reproduction{reproduction}).Write(t.Context(), t.TempDir(), report.Run{}); err != nil {
+	dir := t.TempDir()
+	if err := reproduce.Report([]reproduce.Reproduction{reproduction}).Write(t.Context(), dir, report.Run{}); err != nil {
 		t.Fatal(err)
 	}
+	figuretest.Check(t, dir)
 	byID := map[string]reproduce.Claim{}
 	for _, c := range reproduction.Claims {
 		byID[c.ID] = c

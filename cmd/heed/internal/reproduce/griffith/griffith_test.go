@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure/figuretest"
 	"github.com/heed-models/heed/cmd/heed/internal/present/search/network"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/cmd/heed/internal/reproduce"
@@ -95,9 +96,11 @@ func TestOtherImagesMakeADemonstrationWhoseStandingsDoNotDependOnWhatIsDrawn(t *
 	if undecided := verdicts(reproduction.Claims, "undecided"); len(reproduction.Claims) != 18 || !strings.HasPrefix(undecided, "S3c S3c3") || reproduction.Caveat == "" {
 		t.Errorf("of %d claims, %q are undecided; the caveat is %q", len(reproduction.Claims), undecided, reproduction.Caveat)
 	}
-	if err := reproduce.Report([]reproduce.Reproduction{reproduction}).Write(t.Context(), t.TempDir(), report.Run{}); err != nil {
+	dir := t.TempDir()
+	if err := reproduce.Report([]reproduce.Reproduction{reproduction}).Write(t.Context(), dir, report.Run{}); err != nil {
 		t.Error(err)
 	}
+	figuretest.Check(t, dir)
 
 	other := usual
 	other.Scorer = testassert.Must(usual.WithOptions(vision.PriorityOptions{Layer: vision.PaperLayers, Measure: vision.MeanMap, Range: 255}))[0]
