@@ -11,8 +11,14 @@ from scipy.io import savemat
 
 import heed
 
-PAGE = (Path(__file__).parents[2] / "docs/how-to/python.md").read_text(encoding="utf-8")
-FIRST_FIT, NWB, BPOD = re.findall(r"^```python test\n(.*?)^```", PAGE, re.MULTILINE | re.DOTALL)
+
+def examples(page):
+    text = (Path(__file__).parents[2] / "docs/how-to" / page).read_text(encoding="utf-8")
+    return re.findall(r"^```python test\n(.*?)^```", text, re.MULTILINE | re.DOTALL)
+
+
+FIRST_FIT, NWB, BPOD = examples("python.md")
+(OWN_MODEL,) = examples("fit-trials.md")
 SIGNAL, CATCH = 3.0, 6.0  # seconds
 
 
@@ -90,3 +96,13 @@ def test_the_python_page():
     run(FIRST_FIT)
     assert Path("predictions.svg").read_text(encoding="utf-8").startswith("<svg")
     assert Path("first-fit/report.html").exists()
+
+
+def test_a_model_of_ones_own_joins_the_comparison():
+    assert (run(OWN_MODEL)["lead"] < 0).all()  # it is deaf, and these mice are not
+
+    # With nothing left but guesses, heed's rival is the example's model, so the two must score alike.
+    only_guesses = 'fix={"noise_rate": 1e-4, "signal_rate": 1e-3, "engagement": 1, "persistence": 0, "guess_after_hit": 0}'
+    names = run(OWN_MODEL.replace("rivals=False", "rivals=False, " + only_guesses))
+    assert len(names["lead"]) >= 5
+    assert names["lead"].abs().sum() / len(names["trials"]) < 0.02  # heed rounds each wait up to a step
