@@ -102,7 +102,9 @@ def test_a_model_of_ones_own_joins_the_comparison():
     assert (run(OWN_MODEL)["lead"] < 0).all()  # it is deaf, and these mice are not
 
     # With nothing left but guesses, heed's rival is the example's model, so the two must score alike.
-    only_guesses = 'fix={"noise_rate": 1e-4, "signal_rate": 1e-3, "engagement": 1, "persistence": 0, "guess_after_hit": 0}'
+    only_guesses = (
+        'fix={"noise_rate": 1e-4, "signal_rate": 1e-3, "engagement": 1, "persistence": 0, "guess_after_hit": 0}'
+    )
     names = run(OWN_MODEL.replace("rivals=False", "rivals=False, " + only_guesses))
     assert len(names["lead"]) >= 5
-    assert names["lead"].abs().sum() / len(names["trials"]) < 0.02  # heed rounds each wait up to a step
+    assert names["lead"].abs().sum() / len(names["trials"]) < 0.01  # heed rounds each wait up to a step
