@@ -12,6 +12,15 @@ func Difference(a, b Estimate) Estimate {
 	return Normal(a.Mean-b.Mean, math.Hypot(a.High-a.Low, b.High-b.Low)/(2*Z))
 }
 
+// Average returns the mean of independent estimates. Each side of its interval adds theirs in quadrature.
+func Average(estimates []Estimate) Estimate {
+	var sum, below, above float64
+	for _, e := range estimates {
+		sum, below, above = sum+e.Mean, math.Hypot(below, e.Mean-e.Low), math.Hypot(above, e.High-e.Mean)
+	}
+	return Estimate{sum, sum - below, sum + above}.Scale(1 / float64(len(estimates)))
+}
+
 // WithinError reports whether the 95% interval of the [Difference] between two estimates holds 0.
 func WithinError(a, b Estimate) bool {
 	return math.Abs(a.Mean-b.Mean) < math.Hypot(a.High-a.Low, b.High-b.Low)/2

@@ -15,3 +15,10 @@ func TestComparisonsMatchTheirClosedForms(t *testing.T) {
 	// The ranks are 3.5, 1, 3.5, 2 against 4, 1, 3, 2.
 	testassert.Near(t, "rank correlation", estimate.RankCorrelation([]float64{5, 1, 5, 3}, []float64{90, -2, 7, 0}), math.Sqrt(4.5/5), 1e-12)
 }
+
+func TestTheAverageOfFourEstimatesHasHalfTheirError(t *testing.T) {
+	got := estimate.Average([]estimate.Estimate{estimate.Normal(1, 2), estimate.Normal(2, 2), estimate.Normal(3, 2), estimate.Normal(6, 2)})
+	if want := estimate.Normal(3, 1); math.Abs(got.Low-want.Low)+math.Abs(got.Mean-want.Mean)+math.Abs(got.High-want.High) > 1e-12 {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

@@ -160,9 +160,5 @@ func anyOf(options []string) string {
 	if slices.ContainsFunc(options, func(o string) bool { return !strings.HasPrefix(o, start) }) {
 		start = ""
 	}
-	text := options[0]
-	for _, option := range options[1:] {
-		text += " or " + strings.TrimPrefix(option, start)
-	}
-	return text
+	return strings.ReplaceAll(strings.Join(options, " or "), " or "+start, " or ")
 }

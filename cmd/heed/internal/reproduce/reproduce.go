@@ -118,7 +118,7 @@ func Summary(reproductions []Reproduction) string {
 		fmt.Fprintln(&text, strings.TrimSpace(r.tally()+"\n"+r.Caveat))
 		for _, c := range r.byStanding() {
 			fmt.Fprintf(&text, "  %-5s %-9s  %s\n", c.ID, c.Standing, c.Claim)
-			if 0 < c.Held && c.Held < len(c.Outcomes) {
+			if c.Standing == report.Some || 0 < c.Decided && c.Decided < len(c.Outcomes) {
 				fmt.Fprintf(&text, "%19s%s\n", "", c.Where)
 			}
 		}
@@ -132,9 +132,9 @@ func Report(reproductions []Reproduction) report.Report {
 	overview, open := report.Section{Title: "How firm each claim is", Part: true}, report.Section{Title: "What the papers leave open"}
 	var verdicts report.Verdicts
 	var outcomes []Outcome
-	lead := "A paper cannot state everything, so each claim is tested under several readings: ways to settle what its paper leaves open. The figures draw one."
+	lead := []string{"A paper cannot state everything, so each claim is tested under several readings: ways to settle what its paper leaves open. The figures draw one."}
 	for _, r := range reproductions {
-		lead += " " + r.tally()
+		lead = append(lead, r.tally())
 		if r.Caveat != "" {
 			overview.Add(report.Note(r.Caveat))
 		}
@@ -148,7 +148,7 @@ func Report(reproductions []Reproduction) report.Report {
 			"what the authors ran, and so may one that holds under none of these. Each reading is one sample, so a close call can turn with `--seed`."),
 		report.Data{Table: table.Of("claims", Claims(reproductions)), Caption: "All claims, with what was measured in the figures:"},
 		report.Data{Table: table.Of("readings", outcomes), Caption: "The verdict and its numbers under every reading:"})
-	whole := report.New("Attention as an economic choice", lead, overview, open)
+	whole := report.New("Attention as an economic choice", Notes(lead...), overview, open)
 	for _, r := range reproductions {
 		whole.Sections = append(whole.Sections, r.Sections...)
 	}

@@ -6,8 +6,6 @@ import (
 	"slices"
 	"time"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/present/vigilance/simulation"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
@@ -128,14 +126,14 @@ func claims4Thresholds(w sweep) []reproduce.Claim {
 	})
 	readiness := func(r *run) estimate.Estimate {
 		curve := respondCurve(r)
-		return estimate.Normal(stat.Mean(figure.Map(shared, func(p estimate.Point) float64 { return curve.At(p.X).Mean }), nil), math.NaN())
+		return estimate.Average(figure.Map(shared, func(p estimate.Point) estimate.Estimate { return curve.At(p.X) }))
 	}
 	return []reproduce.Claim{
 		w.steps(reproduce.Claim{ID: "V4g", Panel: "4E", Claim: "With a larger reward, looking starts at a lower belief."},
 			firstAttending, inNumbers("from beliefs of %s"), reproduce.StepsDown),
-		w.steps(reproduce.Claim{ID: "V4h", Panel: "4F", Claim: "At one belief, a larger reward makes a response likelier.",
+		w.trend(reproduce.Claim{ID: "V4h", Panel: "4F", Claim: "At one belief, a larger reward makes a response likelier.",
 			Note: "The threshold itself, the belief from which most steps end in a response, is " + reproduce.List(w.means(firstResponding)) + "."},
-			readiness, inPercents("over the bins of belief that every agent reaches, the mean chance of a response is %s"), reproduce.StepsUp),
+			readiness, inPercents("over the bins of belief that every agent reaches, the mean chance of a response is %s"), rises),
 	}
 }
 

@@ -59,10 +59,10 @@ func (s *study) figure7() report.Section {
 		through.Add(figure.Points{Data: simulation.CurveData(d.Curve), Label: d.Label, Color: d.Color, Joined: true})
 	}
 	return report.Section{Title: "Fig. 7: the gaps between looks", Blocks: []report.Block{
-		report.Text(reproduce.Show("A rhythm means equal gaps. At a reward of %s the commonest gap is %s s, and %s of all gaps lie within a step of it. "+
+		report.Text(reproduce.Show("A rhythm means equal gaps. At a reward of %s the commonest gap is %s s, and %s of all gaps lie within %s s of it. "+
 			"The paper expects gaps to stay the same all trial, since the onset has no memory. But if the reward is divided by the "+
 			"time since the trial began, a late signal is worth less than an early one, so panel B shows that timing too.",
-			r.reward, commonestGap(r), reproduce.Percent(nearCommonest(r).Mean))),
+			r.reward, commonestGap(r), reproduce.Percent(nearCommonest(r).Mean), r.Model.Seconds(1))),
 		report.Figure{
 			Name: "boominathan-7",
 			Plot: figure.New(w.headed("A", simulation.CurvePanel(figure.Axis{Label: "Gap between two looks (s)", Max: 1.2 * standard.signal.Seconds()},
