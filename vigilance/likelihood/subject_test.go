@@ -206,6 +206,21 @@ func TestTheModelVetoesATermThatOnlyMendsTheYardstick(t *testing.T) {
 	}
 }
 
+// This subject is hastiest as a trial begins, whatever came before. Breaks make that look like history to the yardstick.
+func TestAHastyStartIsNotTakenForHistory(t *testing.T) {
+	design := Design{Model: TimingOnly, Task: vigilance.DefaultTask(), Values: map[string]float64{"peak_time": 0.2}}
+	maker := testassert.Must(New(design.Model, design, schedule(1000, "")))
+	values := testassert.Must(maker.Values(map[string][]float64{"peak_rate": {1.5}, motorDelay: {0.05}}))
+	subjects := []lab.Subject{{Trials: maker.Simulator(values).Trials(random.New(1, "subject", 0))}}
+	term := Terms()[slices.IndexFunc(Terms(), func(t Term) bool { return t.Name == "perseveration" })]
+	if gain := testassert.Must((&judge{subjects: subjects}).gain(t.Context(), design, term)); gain <= LeastGain {
+		t.Fatalf("the yardstick gains only %g, so this subject is no test of the veto", gain)
+	}
+	if got := taken(t, Fitting{Design: design}, subjects[0].Trials); got != "" {
+		t.Errorf("took %q", got)
+	}
+}
+
 func TestDriftMatchesEnumeration(t *testing.T) {
 	p := usualPerson()
 	design, trials := p.design(), p.play(4, random.New(1, "few", 0))

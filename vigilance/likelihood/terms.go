@@ -20,19 +20,20 @@ type Term struct {
 
 	// A formula for this parameter, or with this column, asks what the term would answer.
 	target, column string
-	// mimics says that the term can stand in for what a rule gets wrong about the shape of its reaction times.
-	mimics bool
+	// ofStimuli says that the term is a response to the task's stimuli. An agent imitates that by expecting the signal when they
+	// come, and most rivals cannot, so it must not be left to the agent to refuse.
+	ofStimuli bool
 }
 
 // Terms lists them in the order in which they are tried.
 func Terms() []Term {
 	return []Term{
-		{Name: "no_go", About: "no-go stimuli that act as weak signals", Parameter: noGoStrength},
+		{Name: "no_go", About: "no-go stimuli that act as weak signals", Parameter: noGoStrength, ofStimuli: true},
 		{Name: "history", About: "more guesses after a hit", Parameter: guessAfterHit, target: guessRate, column: effects.PreviousOutcome},
 		{Name: "perseveration", About: "more guesses after a false alarm", Parameter: guessAfterFalseAlarm, target: guessRate, column: effects.PreviousOutcome},
-		{Name: "drift", About: "a motor delay that drifts slowly", Parameter: delayDrift, target: motorDelay, mimics: true},
-		{Name: "engagement", About: "engagement that follows the condition", Parameter: engagement, ByCondition: true, target: engagement, mimics: true},
-		{Name: "delay", About: "a motor delay that follows the condition", Parameter: motorDelay, ByCondition: true, target: motorDelay, mimics: true},
+		{Name: "drift", About: "a motor delay that drifts slowly", Parameter: delayDrift, target: motorDelay},
+		{Name: "engagement", About: "engagement that follows the condition", Parameter: engagement, ByCondition: true, target: engagement},
+		{Name: "delay", About: "a motor delay that follows the condition", Parameter: motorDelay, ByCondition: true, target: motorDelay},
 	}
 }
 
@@ -54,7 +55,7 @@ func (d Design) with(t Term) Design {
 // A Choice is a term that was tried.
 type Choice struct {
 	Term
-	Gain  float64 // in held-out log-likelihood, over all subjects; if two models judged the term, the lesser
+	Gain  float64 // in held-out log-likelihood, over all subjects; if both models judged the term, the lesser
 	Taken bool
 }
 
@@ -66,8 +67,8 @@ const LeastGain = 2
 // passes over a term that the design or a formula already speaks of, or that the trials cannot show.
 //
 // The judge is a simple rule that is none of the models to be compared, and all of those get the same terms. So the choice is
-// cheap, and is not made for any one model's held-out score. Some terms could make up for that rule's simplicity, and would then
-// be false claims about the subject. The design's model can only veto those, by gaining nothing from them.
+// cheap, and is not made for any one model's held-out score. But a term could make up for that rule's simplicity, and would then
+// be a false claim about the subject. So the design's model can veto it, by gaining nothing from it.
 func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Term) (Fitting, []Choice, error) {
 	var choices []Choice
 	general, own := judge{subjects: subjects}, judge{subjects: subjects, own: true}
@@ -80,7 +81,7 @@ func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Ter
 	progress()
 	for _, term := range terms {
 		judges, choice := []*judge{&general}, Choice{Term: term, Gain: math.Inf(1), Taken: true}
-		if term.mimics {
+		if !term.ofStimuli {
 			judges = append(judges, &own)
 		}
 		for i := 0; i < len(judges) && choice.Taken; i++ {
@@ -91,7 +92,7 @@ func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Ter
 			choice.Gain, choice.Taken = min(choice.Gain, gain), gain > LeastGain
 		}
 		if choice.Taken {
-			f.Design = f.Design.with(term)
+			f.Design, own = f.Design.with(term), judge{subjects: subjects, own: true} // whose decisions may now be others
 		}
 		choices = append(choices, choice)
 		progress()

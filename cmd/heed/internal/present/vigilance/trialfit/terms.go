@@ -59,7 +59,7 @@ func (f *Fit) subjectMethods() string {
 	if len(f.Choices) == 0 {
 		return text
 	}
-	return fmt.Sprintf("%s Further terms were tried in turn. One was kept if it raised both the five-fold cross-validated log-likelihood and "+
-		"Akaike's estimate of it by more than %d, for a simple reference model with one response rate in noise and a fading one in the signal. "+
-		"Drift, and terms that follow the condition, had to do so for the reported model too.%s", text, likelihood.LeastGain, f.termsTaken())
+	return fmt.Sprintf("%s Further terms were tried in turn. One was kept if it raised the five-fold cross-validated log-likelihood and "+
+		"Akaike's estimate of it by more than %d, both for a simple reference model (one response rate in noise and a fading one in the signal) "+
+		"and, except for no-go stimuli, for the reported model with its decisions held.%s", text, likelihood.LeastGain, f.termsTaken())
 }
