@@ -46,9 +46,7 @@ func (m Model) evidence(ctx context.Context, fitted Result) (evidence []effects.
 		return nil, err
 	}
 	for _, free := range l.free {
-		e := m.blankEvidence(free.index)
-		e.Unidentified = !fitted.Identifies(e.Formula.Name)
-		evidence = append(evidence, l.marginal(e, l.atPoints(m.regression.designs[free.index], free.index), 0))
+		evidence = append(evidence, l.marginal(m.blankEvidence(free.index), l.atPoints(m.regression.designs[free.index], free.index), 0))
 	}
 	for _, ratio := range m.Ratios {
 		e, err := l.ratio(ratio)
@@ -56,6 +54,9 @@ func (m Model) evidence(ctx context.Context, fitted Result) (evidence []effects.
 			return nil, err
 		}
 		evidence = append(evidence, e...)
+	}
+	for i, e := range evidence {
+		evidence[i].Unidentified = !fitted.Identifies(e.Formula.Name)
 	}
 	return evidence, nil
 }

@@ -100,17 +100,19 @@ func PoolWhatCan(evidence []Evidence) (results []Result) {
 	return results
 }
 
-// unidentified reports whether the data leave the quantity open. One subject's profile settles that. A cohort needs a typical
-// subject's value at some level, and two subjects whose own fits identify it.
+// unidentified reports whether the data leave the quantity open at every level. For one subject, its profile settles that.
 func (r Result) unidentified() bool {
 	if p := r.model.profile(); p != nil {
 		return !p.identifies()
 	}
-	identified := r.model.count(func(s *subject) bool {
+	return r.Levels != nil && !slices.ContainsFunc(r.Levels, func(l Level) bool { return !l.Unidentified })
+}
+
+// tooFewIdentify reports whether fewer than two subjects' own fits identify the quantity, or the only subject's does not.
+func (r Result) tooFewIdentify() bool {
+	return r.model.count(func(s *subject) bool {
 		return slices.ContainsFunc(s.pieces, func(e Evidence) bool { return !e.Unidentified })
-	})
-	open := r.Levels != nil && !slices.ContainsFunc(r.Levels, func(l Level) bool { return !l.Unidentified })
-	return open || identified < min(2, r.Subjects)
+	}) < min(2, r.Subjects)
 }
 
 func (r Result) effects() (effects []Effect) {
@@ -224,7 +226,7 @@ func (r Result) At(given Point) Level {
 	c := h.contrast(h.fixed.at(point))
 	level := Level{
 		Group:        estimate.Estimate{Mean: r.value(c.value), Low: r.value(c.value - c.margin()), High: r.value(c.value + c.margin())},
-		Unidentified: r.leavesOpen(c),
+		Unidentified: r.leavesOpen(c) || r.tooFewIdentify(),
 	}
 	if profiled, found := r.profiledLevel(point); found {
 		profiled.Subjects = []Individual{{h.subjects[0].name, profiled.Group.Mean}}

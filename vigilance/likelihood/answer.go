@@ -78,6 +78,9 @@ func Assess(subjects []Fitted, predictions []Prediction) fit.Adequacy {
 	var checks, curve []fit.Check
 	for i, p := range predictions {
 		c := fit.Check{Name: p.Statistic, About: statisticLabels[p.Statistic], Condition: p.Condition, Observed: p.Observed, Predicted: p.Predicted}
+		if p.Condition == AllConditions {
+			c.Condition = ""
+		}
 		if math.IsNaN(p.X) {
 			if p.Subject != AllSubjects {
 				c.Subject = subjects[p.Subject].Subject

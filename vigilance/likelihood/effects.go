@@ -41,10 +41,13 @@ func (f family) Counterparts(trials []lab.Trial, parameter string) (names []stri
 
 var _ fit.Rival[[]lab.Trial] = family{}
 
+// HasCovariates reports whether the model's parameters follow formulas.
+func (f Fitted) HasCovariates() bool { return f.division.Trials != nil }
+
 // Number returns the place, from 0, that one of the model's trials has among all the subject's. They differ once a formula has
 // left out a trial that lacks a term.
 func (f Fitted) Number(trial int) int {
-	if f.division.Trials == nil {
+	if !f.HasCovariates() {
 		return trial
 	}
 	return f.division.Trials[trial]

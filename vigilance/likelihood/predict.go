@@ -48,10 +48,14 @@ const Simulations = 200
 
 // Predict checks fitted models against their data. The curves take times at the ends of steps, in the data as in the simulations.
 // The models must share their step and signal.
+//
+// A covariate, such as the outcome of the trial before, may tell of the real subject's hidden state. A simulation that ran free
+// would lose that link, so under formulas each trial is simulated given the real ones before it.
 func Predict(ctx context.Context, subjects []Fitted, seed uint64) ([]Prediction, error) {
 	simulators := make([]*Simulator, len(subjects))
 	for i, s := range subjects {
 		simulators[i] = s.Model.Simulator(s.Values)
+		simulators[i].afterReal = s.HasCovariates()
 	}
 	horizon := noiseHorizon(subjects)
 	predictions := measure(subjects, horizon, func(i int) iter.Seq2[int, cell] { return subjects[i].Model.observed }, (*Model).observedTime)
@@ -132,6 +136,9 @@ func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[in
 				times[level] = append(times[level], seconds)
 			}
 			silences <<= 1
+			if r := m.records[i]; subject.HasCovariates() {
+				c = m.cells[r.condition][r.cell]
+			}
 			if !c.responded {
 				silences |= 1
 			}

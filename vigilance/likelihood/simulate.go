@@ -21,6 +21,8 @@ type Simulator struct {
 	model      *Model
 	conditions []*subject
 	byNoise    [][]cell // each condition's trials, in order of the steps of noise that they reached
+	// afterReal makes each trial follow the real ones before it, and not the simulated ones.
+	afterReal bool
 }
 
 // Simulator returns one in which the model itself, at the given values, is the subject. It draws from the likelihood's own
@@ -78,8 +80,13 @@ func (s *Simulator) cells(rng *rand.Rand) iter.Seq2[int, cell] {
 			subject.advance(belief, r.first)
 			hidden := draw(belief, rng)
 			c := s.play(subject, plan, hidden, rng)
-			clear(belief)
-			belief[hidden], last = 1, c
+			if s.afterReal {
+				floats.Scale(1/observe(belief, subject.chancesOf(r.cell)), belief)
+				last = s.model.cells[r.condition][r.cell]
+			} else {
+				clear(belief)
+				belief[hidden], last = 1, c
+			}
 			if !yield(i, c) {
 				return
 			}

@@ -50,11 +50,15 @@ func (f *Fit) checkSection() report.Section {
 	if len(f.Fitted) > 1 {
 		plot, caption = f.numbersBySubject(conditions), "Each subject's data against its own model's mean and 95% band."
 	}
+	schedule := "on the same schedule"
+	if f.Fitted[0].HasCovariates() {
+		schedule += ", each trial given the real ones before it"
+	}
 	return report.Section{Title: "Does the model describe the data?", Blocks: []report.Block{
 		report.Figure{
 			Name: "predictions", Plot: f.curves(conditions), Tables: []*table.Table{curves},
-			Caption: fmt.Sprintf("The data (points) over the band that holds 95%% of %d data sets, which the fitted model simulated on the same "+
-				"schedule. Points that stay outside their band show what the model misses. Subjects are pooled.", likelihood.Simulations),
+			Caption: fmt.Sprintf("The data (points) over the band that holds 95%% of %d data sets, which the fitted model simulated %s. "+
+				"Points that stay outside their band show what the model misses. Subjects are pooled.", likelihood.Simulations, schedule),
 		},
 		report.Figure{Name: "outcomes", Plot: plot, Caption: caption, Tables: []*table.Table{numbers}},
 		report.Data{Table: table.Of("checks", presentfit.Checks(f.adequacy().Checks)), Caption: "Every check. A curve counts once, at its worst point, with a band that allows for its number of points."},
