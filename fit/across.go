@@ -105,14 +105,18 @@ func (c Cohort) Known(name string, pooled []effects.Result) (known []Known) {
 		case i >= 0:
 			known = append(known, Known{e.Condition, across[i].Mean, false})
 		default:
-			low, high := medianEnd(estimates, -1, func(e Estimate) float64 { return e.Low }), medianEnd(estimates, 1, func(e Estimate) float64 { return e.High })
+			low, high := medianLimits(estimates)
 			known = append(known, Known{e.Condition, estimate.Estimate{Mean: math.NaN(), Low: low, High: high}, true})
 		}
 	}
 	return known
 }
 
-// medianEnd returns the limit that holds for half of some estimates, on the side with a given sign. It is NaN if most have none.
+// medianLimits returns the limits that each hold for half of some estimates. One is NaN if most have none.
+func medianLimits(estimates []Estimate) (low, high float64) {
+	return medianEnd(estimates, -1, func(e Estimate) float64 { return e.Low }), medianEnd(estimates, 1, func(e Estimate) float64 { return e.High })
+}
+
 func medianEnd(estimates []Estimate, sign float64, end func(Estimate) float64) float64 {
 	var outwards []float64
 	for _, e := range estimates {

@@ -109,7 +109,8 @@ func (m Model) deriveAt(ctx context.Context, d Derivation, l level, r Result) []
 	return estimates
 }
 
-// Derived returns the first model's derived quantities: one subject's own, or the median of several with its 95% interval.
+// Derived returns the first model's derived quantities: one subject's own, or the median of several with its 95% interval. If most
+// of them do not identify one, its ends are the medians of their own.
 func (c Cohort) Derived() (all []Estimate) {
 	if len(c) == 1 {
 		return c[0].Models[0].Derived
@@ -123,10 +124,12 @@ func (c Cohort) Derived() (all []Estimate) {
 		for _, e := range estimates {
 			values = append(values, e.Value)
 		}
-		first, middle := estimates[0], estimate.Median(values)
+		first, middle, open := estimates[0], estimate.Median(values), mostAreUnidentified(estimates)
+		if open {
+			middle.Low, middle.High = medianLimits(estimates)
+		}
 		all = append(all, Estimate{
-			Name: first.Name, Condition: first.Condition, About: first.About, Value: middle.Mean, Low: middle.Low, High: middle.High,
-			Unidentified: mostAreUnidentified(estimates),
+			Name: first.Name, Condition: first.Condition, About: first.About, Value: middle.Mean, Low: middle.Low, High: middle.High, Unidentified: open,
 		})
 	}
 	return all

@@ -52,7 +52,7 @@ func (f *Fit) changed() string {
 		sentences = append(sentences, "Behaviour changes: "+report.And(changes)+".")
 	} else if f.Changes != nil {
 		labels := figure.Map(f.Changes, func(c likelihood.Change) string { return c.About.Label })
-		sentences = append(sentences, "There is no clear difference between conditions in "+report.Or(labels)+".")
+		sentences = append(sentences, "Overall, there is no clear difference between conditions in "+report.Or(labels)+".")
 	}
 	if f.Attribution != nil {
 		sentences = append(sentences, f.causes().finding())
@@ -104,9 +104,9 @@ func (f *Fit) cost() string {
 		return ""
 	}
 	finding := map[fit.Outcome]string{
-		fit.Favoured:  "Attention has a cost in this model: it predicts better than an agent for whom attention is free. ",
-		fit.Undecided: "These data do not show that attention has a cost, since an agent for whom it is free predicts about as well. ",
-		fit.Beaten:    "These data do not show that attention has a cost, since an agent for whom it is free predicts better. ",
+		fit.Favoured:  "Attention has a cost in this model: it predicts better than an agent that always attends, for free. ",
+		fit.Undecided: "These data do not show that attention has a cost, since an agent that always attends, for free, predicts about as well. ",
+		fit.Beaten:    "These data do not show that attention has a cost, since an agent that always attends, for free, predicts better. ",
 	}[cost.OverFree]
 	var shares, open []string
 	for _, k := range cost.Shares {
@@ -128,7 +128,11 @@ func (f *Fit) cost() string {
 	case open != nil:
 		rest = "; the data set no upper limit " + report.Or(open)
 	}
-	return fmt.Sprintf("%sAs a share of the reward, %.3g ms of attention costs %s%s.", finding, 1000*f.Fitted[0].Model.Step(), report.And(shares), rest)
+	whom := ""
+	if slices.ContainsFunc(cost.Shares, func(k fit.Known) bool { return k.OfLimits }) {
+		whom = " the median subject"
+	}
+	return fmt.Sprintf("%sAs a share of the reward, %.3g ms of attention costs%s %s%s.", finding, 1000*f.Fitted[0].Model.Step(), whom, report.And(shares), rest)
 }
 
 // shareOfReward words a cost, or is empty if nothing is known of it.
@@ -141,8 +145,6 @@ func shareOfReward(k fit.Known) string {
 		return fmt.Sprintf("%s (%s)", percent(v.Mean), presenteffects.Limits(v, percent))
 	case math.IsNaN(v.Low) && math.IsNaN(v.High):
 		return ""
-	case k.OfLimits:
-		return presenteffects.Limits(v, percent) + " for the median subject"
 	}
 	return presenteffects.Limits(v, percent)
 }

@@ -52,7 +52,7 @@ func (c causes) finding() string {
 	changes := figure.Map(slices.DeleteFunc(c.Remaining(), func(name string) bool { return name == least.Name }), causeLabel)
 	open, either := slices.Contains(c.Remaining(), least.Name), report.Or(changes)
 	if len(least.Parameters) > 0 {
-		known := "The conditions differ in " + report.And(figure.Map(least.Parameters, report.Words))
+		known := "In the model, the conditions differ in " + report.And(figure.Map(least.Parameters, report.Words))
 		switch {
 		case len(changes) == 0:
 			return known + ", and these data show no other change."
