@@ -83,36 +83,62 @@ func TestCalibrationOfEffectsOnARival(t *testing.T) {
 	})
 }
 
-// Every cohort has subjects of its own. The quick study fits only the accuracy and the reward, in a short task. The short one
-// fits all the usual parameters there, and the usual one does so in the default task.
-func TestCalibrationOfEffectsOnTheAgent(t *testing.T) {
+// An agentCohort is a study of a drug that lowers the log odds of the agent's accuracy by 0.25.
+type agentCohort struct {
+	design                   Design
+	subjects, trials, starts int
+	reward                   float64
+	spread                   float64 // of the effect between subjects, as a share of it
+}
+
+// quickCohort fits only the accuracy and the reward, in a very short task.
+func quickCohort() agentCohort {
+	design := usualDesign()
+	design.Task.Signal, design.Task.Schedule.Mean = 720*time.Millisecond, time.Second
+	design.Values = map[string]float64{
+		"false_alarm_cost": 60, "temperature": 2, "motor_delay": 0.15, "delay_spread": 0.2, "guess_rate": 0.02, "engagement": 1, "persistence": 0,
+	}
+	return agentCohort{design: design, subjects: 5, trials: 400, starts: 1, reward: 150, spread: 0.3}
+}
+
+// calibrate gives every cohort subjects of its own.
+func (c agentCohort) calibrate(t *testing.T) {
+	t.Helper()
 	const effect = -0.25
-	design, subjects, trials, starts, reward := usualDesign(), 12, 800, 8, 240.0
-	if *agentStudy != "usual" {
-		design.Task, subjects, starts, reward = shortDesign().Task, 6, 2, 150
-	}
-	if *agentStudy == "quick" {
-		design.Task.Signal, design.Task.Schedule.Mean, subjects, trials, starts = 720*time.Millisecond, time.Second, 5, 400, 1
-		design.Values = map[string]float64{
-			"false_alarm_cost": 60, "temperature": 2, "motor_delay": 0.15, "delay_spread": 0.2, "guess_rate": 0.02, "engagement": 1, "persistence": 0,
-		}
-	}
-	truth := map[string]float64{"p_high condition[drug]": effect}
-	calibration.Run(t, 30, truth, func(rng *rand.Rand) (map[string]estimate.Estimate, error) {
-		cohort := make([]lab.Subject, subjects)
+	calibration.Run(t, 30, map[string]float64{"p_high condition[drug]": effect}, func(rng *rand.Rand) (map[string]estimate.Estimate, error) {
+		cohort := make([]lab.Subject, c.subjects)
 		for i := range cohort {
 			accuracy := fit.Logit.Forward(0.76) + 0.15*rng.NormFloat64()
-			cohort[i] = treated(design, fmt.Sprint(i), trials, map[string][]float64{
-				"p_high": {fit.Logit.Inverse(accuracy), fit.Logit.Inverse(accuracy + effect*(1+0.3*rng.NormFloat64()))},
-				"reward": {reward * math.Exp(0.2*rng.NormFloat64())}, "false_alarm_cost": {60}, "temperature": {cmp.Or(design.Values["temperature"], 0.3)},
+			cohort[i] = treated(c.design, fmt.Sprint(i), c.trials, map[string][]float64{
+				"p_high": {fit.Logit.Inverse(accuracy), fit.Logit.Inverse(accuracy + effect*(1+c.spread*rng.NormFloat64()))},
+				"reward": {c.reward * math.Exp(0.2*rng.NormFloat64())}, "false_alarm_cost": {60}, "temperature": {cmp.Or(c.design.Values["temperature"], 0.3)},
 			}, rng)
 		}
-		evidence, err := evidenceOf(t.Context(), design, "p_high ~ condition", starts, cohort...)
+		evidence, err := evidenceOf(t.Context(), c.design, "p_high ~ condition", c.starts, cohort...)
 		if err != nil {
 			return nil, err
 		}
 		return intervals(evidence)
 	})
+}
+
+// The short and the usual study fit all the usual parameters, in a short task and in the default one.
+func TestCalibrationOfEffectsOnTheAgent(t *testing.T) {
+	cohort, known := map[string]agentCohort{
+		"quick": quickCohort(),
+		"short": {design: Design{Task: shortDesign().Task, ScheduleStated: true}, subjects: 6, trials: 800, starts: 2, reward: 150, spread: 0.3},
+		"usual": {design: usualDesign(), subjects: 12, trials: 800, starts: 8, reward: 240, spread: 0.3},
+	}[*agentStudy]
+	if !known {
+		t.Fatalf("there is no study %q", *agentStudy)
+	}
+	cohort.calibrate(t)
+}
+
+func TestCalibrationOfEffectsOnOneAgent(t *testing.T) {
+	alone := quickCohort()
+	alone.subjects, alone.spread = 1, 0
+	alone.calibrate(t)
 }
 
 func TestSubjectsWhoNeverLapseHaveAnEngagementJustBelowOne(t *testing.T) {
