@@ -34,7 +34,7 @@ func Refit(ctx context.Context, m Model, from Values, folds int) (Result, error)
 		Converged: optimum.Converged,
 	}
 	r.LogLikelihood = s.LogLikelihood(r.Values)
-	err := s.objective(s.all()).holdOut(ctx, []optimise.Point{optimum}, folds, &r)
+	err := s.objective(s.all()).holdOut(ctx, []optimise.Location{optimum}, folds, &r)
 	return r, cmp.Or(err, ctx.Err())
 }
 

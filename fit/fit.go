@@ -16,8 +16,7 @@ import (
 // Settings say how much work a fit does. The zero value gives point estimates from one start.
 type Settings struct {
 	// Starts is the number of starting points: the first is the parameters' own values, and the rest lie in and around their
-	// typical ranges. If no two agree, the best two go on to try the optima nearby. With a [Surrogate], two or more starts
-	// are always followed by [Surrogate.Climbs] further climbs for each.
+	// typical ranges. For each, further local searches follow as long as distinct maxima turn up; see [optimise.BasinHopping].
 	Starts    int
 	Folds     int    // for the held-out score, which needs 2 or more, and as many groups
 	Intervals bool   // whether to profile each free parameter and ratio
@@ -186,7 +185,7 @@ func With(ctx context.Context, method optimise.Method, m Model, settings Setting
 }
 
 // describe reports an optimum, with the ends of its intervals if there are any.
-func (f *objective) describe(optimum point, optima []point, ends []endpoint) Result {
+func (f *objective) describe(optimum optimise.Location, optima []optimise.Location, ends []endpoint) Result {
 	s := f.space
 	r := Result{
 		Model: s.Name, About: s.About, Values: s.fill(s.Start(), optimum.X),

@@ -215,7 +215,7 @@ func TestBadModelsAreRefused(t *testing.T) {
 	}
 }
 
-func TestAnIntervalReachesRoundASecondOptimumOfTheSameHeight(t *testing.T) {
+func TestAnIntervalReachesRoundASecondOptimumThatIsAsGood(t *testing.T) {
 	y := sample(9, 100, 2, 1)
 	m := normal(y, func(v []float64) (float64, float64) { return math.Abs(v[0]), 1 }, location)
 	e, edge := mustFit(t, m, Settings{Starts: 8, Intervals: true}).Estimates[0], stat.Mean(y, nil)+estimate.Z/10

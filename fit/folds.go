@@ -54,7 +54,7 @@ func (m Model) HeldOutTerms(r Result) []float64 {
 
 // holdOut refits without each fold in turn, and scores the fold. A refit starts from whichever optimum suits the remaining
 // data best: always to take the overall best would let the fold vote for it, and flatter a model that has many.
-func (f *objective) holdOut(ctx context.Context, optima []optimise.Point, folds int, r *Result) error {
+func (f *objective) holdOut(ctx context.Context, optima []optimise.Location, folds int, r *Result) error {
 	groups := slices.Max(f.Groups) + 1
 	folds = min(folds, groups)
 	if folds < 2 {
@@ -80,8 +80,8 @@ func (f *objective) holdOut(ctx context.Context, optima []optimise.Point, folds 
 }
 
 // bestWithoutEachFold returns, for each fold, the place of the optimum that fits the other folds best.
-func (s space) bestWithoutEachFold(optima []optimise.Point, folds int) [][]float64 {
-	best := slices.Repeat([]optimise.Point{{X: optima[0].X, LogLikelihood: math.Inf(-1)}}, folds)
+func (s space) bestWithoutEachFold(optima []optimise.Location, folds int) [][]float64 {
+	best := slices.Repeat([]optimise.Location{{X: optima[0].X, LogLikelihood: math.Inf(-1)}}, folds)
 	p := s.problem(s.all())
 	for i := 0; len(optima) > 1 && i < len(optima); i++ {
 		without := slices.Repeat([]float64{optima[i].LogLikelihood}, folds)
@@ -90,7 +90,7 @@ func (s space) bestWithoutEachFold(optima []optimise.Point, folds int) [][]float
 		}
 		for fold, logLikelihood := range without {
 			if logLikelihood > best[fold].LogLikelihood {
-				best[fold] = optimise.Point{X: optima[i].X, LogLikelihood: logLikelihood}
+				best[fold] = optimise.Location{X: optima[i].X, LogLikelihood: logLikelihood}
 			}
 		}
 	}

@@ -158,6 +158,10 @@ type Model struct {
 	Sandwich bool
 	// Starts, if not nil, are the only starting points of the search.
 	Starts []Values
+	// Effort is that of [optimise.BasinHopping]. It can be high where a local search is cheap.
+	Effort float64
+	// Smooth, if not nil, changes a random start to one at which the likelihood's narrow maxima are broader, and so sooner met.
+	Smooth func(start Values)
 	// Tolerance is the gain in log-likelihood that is not worth another step. The zero value means 0.0005.
 	Tolerance float64
 	// Surrogate, if not nil, is what the optimiser works with. New then gives only the log-likelihoods that are reported.

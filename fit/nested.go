@@ -24,7 +24,7 @@ func (s space) profileEffects(ctx context.Context, fitted Result, parameter int,
 	}
 	problem := s.problem(s.all())
 	optimum := problem.Differentiate(problem.Evaluate(ctx, s.place(fitted.Values)))
-	known, nulls := []point{optimum}, make([]float64, len(contrasts))
+	known, nulls := []optimise.Location{optimum}, make([]float64, len(contrasts))
 	quantities := slices.DeleteFunc(s.quantities(), func(q quantity) bool { return q.name != p.Name || q.fixed() })
 	levels := len(quantities)
 	for i, contrast := range contrasts {
@@ -112,7 +112,7 @@ func (m Model) maximum(ctx context.Context, from Values, settings Settings) (Val
 	if err != nil {
 		return nil, 0, err
 	}
-	candidates := []point{optima[0], s.problem(s.all()).MaximiseFrom(ctx, s.place(from))}
+	candidates := []optimise.Location{optima[0], s.problem(s.all()).MaximiseFrom(ctx, s.place(from))}
 	for i, p := range candidates {
 		candidates[i].LogLikelihood = f.LogLikelihood(p.X)
 	}

@@ -19,9 +19,9 @@ const intervalFall = estimate.Z * estimate.Z / 2
 
 // An endpoint is one end of a profile-likelihood interval.
 type endpoint struct {
-	distance float64 // from the estimate, on the quantity's scale; NaN if a bound came first
-	visited  []point // during the search
-	at       point   // the farthest that is known inside the interval
+	distance float64             // from the estimate, on the quantity's scale; NaN if a bound came first
+	visited  []optimise.Location // during the search
+	at       optimise.Location   // the farthest that is known inside the interval
 }
 
 // endpointTolerance returns how near, in standard errors, the search must come to the end of an interval.
@@ -29,12 +29,12 @@ func (s space) endpointTolerance() float64 { return min(max(0.05, s.noise()), 0.
 
 // rootDeviance returns how many standard errors below the optimum a point lies. Maximising stops when gains are lost
 // in the noise, so the point falls short of its profile by about that, which is given back.
-func (s space) rootDeviance(optimum, p point) float64 {
+func (s space) rootDeviance(optimum, p optimise.Location) float64 {
 	return math.Sqrt(2 * max(0, optimum.LogLikelihood-s.noise()-p.LogLikelihood))
 }
 
 // farthest returns the point, of those inside the interval, that is farthest from the optimum along weights.
-func (s space) farthest(optimum point, known []point, weights []float64) (far point, distance float64) {
+func (s space) farthest(optimum optimise.Location, known []optimise.Location, weights []float64) (far optimise.Location, distance float64) {
 	far = optimum
 	for _, p := range known {
 		if away := floats.Dot(weights, p.X) - floats.Dot(weights, optimum.X); away > distance && s.rootDeviance(optimum, p) < estimate.Z+s.endpointTolerance() {
@@ -47,7 +47,7 @@ func (s space) farthest(optimum point, known []point, weights []float64) (far po
 // profileAll returns the lower and upper end for each quantity in turn. On a rugged likelihood one profile may stop at a
 // dip that another gets round, so an end is sought again whenever a point turns up beyond it. If one is better than the
 // optimum, the work begins again from there.
-func (s space) profileAll(ctx context.Context, quantities []quantity, found point, known []point) (point, []endpoint, error) {
+func (s space) profileAll(ctx context.Context, quantities []quantity, found optimise.Location, known []optimise.Location) (optimise.Location, []endpoint, error) {
 	const maxPasses = 6
 	problem, optimum := s.problem(s.all()), found
 	var directions [][]float64
@@ -100,7 +100,7 @@ func (s space) profileAll(ctx context.Context, quantities []quantity, found poin
 }
 
 // seekEnd profiles along weights if it must start afresh, or if a known point lies beyond the last end that it found.
-func (s space) seekEnd(ctx context.Context, optimum point, known []point, weights []float64, last endpoint, afresh bool) endpoint {
+func (s space) seekEnd(ctx context.Context, optimum optimise.Location, known []optimise.Location, weights []float64, last endpoint, afresh bool) endpoint {
 	from, beyond := s.farthest(optimum, known, weights)
 	if floats.Norm(weights, 1) == 0 || !afresh && !(beyond > last.distance*(1+s.endpointTolerance())) {
 		return endpoint{distance: last.distance}
@@ -122,7 +122,7 @@ func (s space) seekEnd(ctx context.Context, optimum point, known []point, weight
 
 // waves returns the directions in the order in which they are profiled; those of one wave run side by side. With a surrogate,
 // the least certain costly quantity goes first, since its ends lie near the ends of all that trade off against it.
-func (s space) waves(optimum point, directions [][]float64) [][]int {
+func (s space) waves(optimum optimise.Location, directions [][]float64) [][]int {
 	all := make([]int, len(directions))
 	for i := range all {
 		all[i] = i
@@ -143,7 +143,7 @@ func (s space) waves(optimum point, directions [][]float64) [][]int {
 // far as the 95% point of chi-squared allows. The root of twice the fall is nearly linear in the distance, so
 // secants find that place in a few maximisations, each begun where the last one inside the interval ended, and the first
 // at from.
-func (s space) profile(ctx context.Context, problem optimise.Problem, optimum, from point, weights []float64) endpoint {
+func (s space) profile(ctx context.Context, problem optimise.Problem, optimum, from optimise.Location, weights []float64) endpoint {
 	const maxIterations = 16
 	problem.Tolerance = max(0.003, s.noise()/2)
 	origin := floats.Dot(weights, optimum.X)
@@ -189,20 +189,20 @@ func (s space) profile(ctx context.Context, problem optimise.Problem, optimum, f
 
 // profileLocally is profile on the optimum's own approximation, which is quick, and free of the noise between approximations.
 // That is enough for a quantity that the costly parameters hardly move with.
-func (s space) profileLocally(ctx context.Context, problem optimise.Problem, optimum point, weights []float64) (end endpoint, enough bool) {
+func (s space) profileLocally(ctx context.Context, problem optimise.Problem, optimum optimise.Location, weights []float64) (end endpoint, enough bool) {
 	local := problem.Around(optimum, optimise.UsualRadius)
 	s.Surrogate, s.box, local.Tolerance = nil, local.Axes, s.tolerance()
-	top := local.Maximise(ctx, optimum)
-	end = s.profile(ctx, local, top, top, weights)
-	enough = problem.CostlyDistance(end.visited[len(end.visited)-1].X, top.X) <= optimise.Trusted
-	shift := floats.Dot(weights, top.X) - floats.Dot(weights, optimum.X)
+	best := local.Maximise(ctx, optimum)
+	end = s.profile(ctx, local, best, best, weights)
+	enough = problem.CostlyDistance(end.visited[len(end.visited)-1].X, best.X) <= optimise.Trusted
+	shift := floats.Dot(weights, best.X) - floats.Dot(weights, optimum.X)
 	return endpoint{distance: max(0, shift+end.distance)}, enough
 }
 
 // confirmBest returns the best of the points. One that seems to beat the optimum is credited only with the gain that the
 // model's own likelihood finds for it.
-func (s space) confirmBest(optimum point, points []point) point {
-	exact := func(p point) float64 { return s.objective(s.all()).LogLikelihood(p.X) }
+func (s space) confirmBest(optimum optimise.Location, points []optimise.Location) optimise.Location {
+	exact := func(p optimise.Location) float64 { return s.objective(s.all()).LogLikelihood(p.X) }
 	exactAtOptimum := sync.OnceValue(func() float64 { return exact(optimum) })
 	slices.SortStableFunc(points, optimise.BestFirst)
 	for i := 0; s.Surrogate != nil && i < len(points) && points[i].LogLikelihood > optimum.LogLikelihood+s.distinctGain(); i++ {
@@ -228,7 +228,7 @@ func standardError(hessian *mat.SymDense, weights []float64) float64 {
 }
 
 // addInterval gives an estimate its interval, if the two ends were sought, and says whether it is identified.
-func (s space) addInterval(e *Estimate, q quantity, optimum point, ends []endpoint) {
+func (s space) addInterval(e *Estimate, q quantity, optimum optimise.Location, ends []endpoint) {
 	typical := s.typicalWidth(q)
 	if ends == nil {
 		e.Unidentified = 2*estimate.Z*standardError(optimum.Hessian, q.weights) > typical

@@ -1,7 +1,6 @@
 package fit
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -13,23 +12,17 @@ import (
 	"github.com/heed-models/heed/internal/parallel"
 )
 
-type point = optimise.Point
-
 func (s Settings) method(m Model) optimise.Method {
-	method := optimise.BasinHopping{Starts: s.Starts}
-	if m.Surrogate != nil {
-		method.Effort = cmp.Or(m.Surrogate.Coarse, m.Surrogate).Climbs / 16
-	}
-	return method
+	return optimise.BasinHopping{Starts: s.Starts, Effort: m.Effort}
 }
 
 // search returns local optima, the best first: those that the model's own starts lead to, or else those that the method finds.
-func (f *objective) search(ctx context.Context, method optimise.Method, seed uint64) ([]point, error) {
+func (f *objective) search(ctx context.Context, method optimise.Method, seed uint64) ([]optimise.Location, error) {
 	p := f.problem(f.use)
 	if f.Starts == nil {
 		return method.Search(ctx, p, seed)
 	}
-	optima := make([]point, len(f.Starts))
+	optima := make([]optimise.Location, len(f.Starts))
 	err := parallel.For(ctx, len(optima), func(i int) error {
 		optima[i] = p.MaximiseFrom(ctx, f.place(f.Starts[i]))
 		return nil
@@ -39,13 +32,13 @@ func (f *objective) search(ctx context.Context, method optimise.Method, seed uin
 }
 
 // distinct returns the best optimum, and those of the others that lie apart from it.
-func (s space) distinct(best point, optima []point) []point {
-	same := func(p point) bool { return floats.Distance(p.X, best.X, math.Inf(1)) < optimise.Trusted }
-	return append([]point{best}, slices.DeleteFunc(slices.Clone(optima), same)...)
+func (s space) distinct(best optimise.Location, optima []optimise.Location) []optimise.Location {
+	same := func(p optimise.Location) bool { return floats.Distance(p.X, best.X, math.Inf(1)) < optimise.Trusted }
+	return append([]optimise.Location{best}, slices.DeleteFunc(slices.Clone(optima), same)...)
 }
 
 // agreeing counts the optima that are as good as the best.
-func (s space) agreeing(optima []point, best point) (count int) {
+func (s space) agreeing(optima []optimise.Location, best optimise.Location) (count int) {
 	for _, p := range optima {
 		if p.LogLikelihood > best.LogLikelihood-agreement-s.noise() {
 			count++
@@ -56,9 +49,9 @@ func (s space) agreeing(optima []point, best point) (count int) {
 
 // dependsOnStart reports whether a start that fits about as well as the best gives a quantity a clearly different value:
 // one that the best fit's own standard error would rule out, and more than a tenth of the typical range away.
-func dependsOnStart(q quantity, best point, optima []point) bool {
+func dependsOnStart(q quantity, best optimise.Location, optima []optimise.Location) bool {
 	clearly := max(estimate.Z*standardError(best.Hessian, q.weights), floats.Norm(q.weights, math.Inf(1))/10)
-	return slices.ContainsFunc(optima, func(p point) bool {
+	return slices.ContainsFunc(optima, func(p optimise.Location) bool {
 		return p.LogLikelihood > best.LogLikelihood-intervalFall && math.Abs(floats.Dot(q.weights, p.X)-floats.Dot(q.weights, best.X)) > clearly
 	})
 }

@@ -16,11 +16,6 @@ type Surrogate struct {
 	At func(ctx context.Context, values Values) func() Likelihood
 	// Noise is the numerical error of the log-likelihood at those values, which differs from one approximation to the next.
 	Noise float64
-	// Climbs is the most further climbs that the search for the best optimum makes for each start. Where approximations are
-	// cheap, it can be high.
-	Climbs float64
-	// Blur, if not nil, changes some values to ones nearby at which the likelihood's narrow peaks are broader, and so sooner met.
-	Blur func(values Values)
 	// Coarse, if not nil, is a cheaper and noisier one, which serves until a start has found its optimum.
 	Coarse *Surrogate
 }
@@ -43,6 +38,13 @@ func (s space) problem(use []bool) optimise.Problem {
 	}
 	if s.Surrogate != nil {
 		p.Surrogate, p.Tolerance = s.surrogate(s.Surrogate, use), s.noise()/2
+	}
+	if s.Smooth != nil {
+		p.Smooth = func(x []float64) []float64 {
+			values := s.fill(s.Start(), x)
+			s.Smooth(values)
+			return s.place(values)
+		}
 	}
 	return p
 }

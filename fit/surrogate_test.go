@@ -53,7 +53,7 @@ func sameEstimates(t *testing.T, want Result, fits ...Result) {
 
 func TestANoisySurrogateGivesTheEstimatesOfTheLikelihoodItself(t *testing.T) {
 	const noise = 0.2
-	settings := Settings{Starts: 3, Folds: 4, Intervals: true}
+	settings := Settings{Folds: 4, Intervals: true}
 	var want Result
 	var fits []Result
 	for seed := range uint64(20) {

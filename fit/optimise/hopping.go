@@ -3,153 +3,107 @@ package optimise
 import (
 	"context"
 	"math"
-	"math/rand/v2"
-	"slices"
 
-	"gonum.org/v1/gonum/mat"
+	"gonum.org/v1/gonum/floats"
 
 	"github.com/heed-models/heed/internal/parallel"
 	"github.com/heed-models/heed/internal/random"
 )
 
-// BasinHopping makes local searches from random starts and from hops off the maxima found so far (population basin hopping:
-// Grosso, Locatelli & Schoen, 2007), until another is unlikely to find a new one near the top.
+// BasinHopping makes local searches from locations that it derives from the maxima found so far (population basin hopping:
+// Grosso, Locatelli & Schoen, 2007). The more maxima it finds near the top, the longer it goes on.
 type BasinHopping struct {
-	// Starts is the number of local searches before the first hop, of which the first is from the problem's own start. The
-	// more there are, the more evidence it takes to stop.
+	// Starts is the number of independent local searches with which it begins, the first from the problem's own start. All later
+	// work is in proportion. With 0 there is just that first search.
 	Starts int
-	// Effort, times Starts, is the number of further searches that a new maximum is worth. With 0 it is enough that two have found the best.
+	// Effort, times Starts, is the number of further searches for each other maximum near the top. Less than 1 counts as 1.
 	Effort float64
+	// Moves are taken in turn. Nil means [DefaultMoves].
+	Moves []Move
+}
+
+// A job is one local search.
+type job struct {
+	move   Move
+	parent *maximum // nil unless the move is a hop
 }
 
 // Search returns the end of every local search, except those that came back to the maximum that they hopped from.
-func (b BasinHopping) Search(ctx context.Context, p Problem, seed uint64) ([]Point, error) {
-	const batch = 4 // searches
+func (b BasinHopping) Search(ctx context.Context, p Problem, seed uint64) ([]Location, error) {
 	coarse := p.Coarse()
-	if p.Surrogate != nil {
-		coarse.Tolerance = coarse.Noise() / 5
-	}
 	var found population
-	for done := 0; done == 0 || !b.enough(found, done); {
-		parents := make([]*maximum, max(1, b.Starts))
-		if done > 0 {
-			parents = make([]*maximum, batch)
-			for i := 1; i < batch; i++ {
-				parents[i] = found.nextParent()
+	for done := 0; done == 0 || done < b.needed(p, found); {
+		jobs := b.nextJobs(found, done)
+		ends := make([]*maximum, len(jobs))
+		err := parallel.For(ctx, len(jobs), func(i int) error {
+			x := p.Start
+			if done+i > 0 {
+				x = jobs[i].begin(p, found, random.New(seed, "starts", done+i))
 			}
-		}
-		ends := make([]*maximum, len(parents))
-		err := parallel.For(ctx, len(ends), func(i int) error {
-			ends[i] = coarse.localSearch(ctx, found, parents[i], done+i, random.New(seed, "starts", done+i))
+			ends[i] = coarse.explore(ctx, x, jobs[i].move, found)
 			return nil
 		})
 		if err != nil {
 			return nil, err
 		}
 		for i, end := range ends {
-			found.add(end, parents[i], coarse.Noise())
+			found.add(end, jobs[i].parent, coarse.Noise())
 		}
-		done += len(ends)
+		done += len(jobs)
 	}
 	return p.refine(ctx, found)
 }
 
-// enough reports whether so many searches leave little chance that the next would find a new maximum near the top. That chance
-// is the share of them that found one which no other did (Good, 1953).
-func (b BasinHopping) enough(found population, searches int) bool {
-	const patience = 4
-	perStart := float64(searches) / float64(b.Starts)
-	return b.Starts <= 1 || perStart >= patience*(1+b.Effort) || len(found[0].ends) > 1 && perStart >= b.Effort*(1+found.singletons())
-}
-
-// localSearch returns the maximum that is reached by a hop from a parent or, if that is nil, from a start.
-func (p Problem) localSearch(ctx context.Context, found population, parent *maximum, number int, rng *rand.Rand) *maximum {
-	p = p.With(p.Objective(p.Axes))
-	best := Point{X: p.Start, LogLikelihood: math.Inf(-1)}
-	if found != nil {
-		best = found[0].Point
-	}
-	var from Point
+// needed returns the number of searches that the maxima call for. If n searches have found w of them, the basins of any others
+// are expected to cover a share of about (w/n)² (Boender & Rinnooy Kan, 1987). So n is kept in proportion to w, in which a
+// maximum counts by its weight.
+func (b BasinHopping) needed(p Problem, found population) int {
+	const maxOthers = 8 // so that the search ends even if every maximum is new
+	least, others := 1.0, min(floats.Sum(found.weights())-1, maxOthers)
 	switch {
-	case number == 0:
-		from = p.Evaluate(ctx, p.Start)
-	case parent == nil:
-		from = p.randomStart(ctx, rng)
-	default:
-		from = p.prepare(ctx, p.hop(parent.Point, rng))
+	case p.Surrogate != nil: // a rough search is less evidence, and even a lone maximum may hide a narrow one
+		least, others = 2, others+1
+	case len(found[0].ends) == 1: // a best that was found only once may be one of several as hard to find
+		others = max(others, 1)
 	}
-	end := p.maximise(ctx, from, best.LogLikelihood)
-	return &maximum{Point: end, terms: p.Terms(end), ends: []Point{end}}
+	return int(math.Round(float64(b.Starts) * (least + max(1, b.Effort)*others)))
 }
 
-// randomStart returns the best of a few random points, since one on a plateau has no gradient to follow.
-func (p Problem) randomStart(ctx context.Context, rng *rand.Rand) Point {
-	drawn := make([]Point, 3)
+// nextJobs returns a batch of searches to run side by side. Its size does not depend on the number of threads.
+func (b BasinHopping) nextJobs(found population, done int) []job {
+	const maxBatch = 4
+	if done == 0 {
+		return make([]job, max(1, b.Starts))
+	}
+	jobs, moves := make([]job, min(b.Starts, maxBatch)), b.Moves
+	if moves == nil {
+		moves = DefaultMoves()
+	}
+	for i := range jobs {
+		jobs[i].move = moves[(done-b.Starts+i)%len(moves)]
+		if jobs[i].move != Recombine {
+			jobs[i].parent = found.nextParent()
+		}
+	}
+	return jobs
+}
+
+// explore returns the maximum that is reached from x. With a surrogate it is found only roughly, since most are of no use.
+func (p Problem) explore(ctx context.Context, x []float64, move Move, found population) *maximum {
+	const roughSteps = 2 // on each approximation; later ones gain less than a new approximation does
+	p = p.With(p.Objective(p.Axes))
+	at, best := p.Evaluate(ctx, x), math.Inf(-1)
+	if found != nil {
+		best = found[0].LogLikelihood
+	}
 	if p.Surrogate == nil {
-		drawn = make([]Point, 6)
-	}
-	for i := range drawn {
-		drawn[i] = p.prepare(ctx, p.draw(rng))
-	}
-	return Best(drawn...)
-}
-
-// draw returns a random place in and around the typical ranges. More often than not, like axes have the same value.
-func (p Problem) draw(rng *rand.Rand) []float64 {
-	wide := rng.IntN(2) == 0
-	x, tied := make([]float64, len(p.Axes)), rng.Float64() < 0.67
-	for i, a := range p.Axes {
-		switch {
-		case tied && i > 0 && p.Axes[i-1].Parameter == a.Parameter:
-			x[i] = x[i-1]
-		case a.Costly || p.Surrogate == nil && wide:
-			x[i] = a.Clamp(a.Typical + 0.5 + 1*rng.NormFloat64())
-		default:
-			x[i] = a.Clamp(a.Typical + 0.5 + 0.3*rng.NormFloat64())
+		at = p.Maximise(ctx, at)
+	} else if at.movable() {
+		p.Tolerance = p.Noise() / 5
+		if move == RedrawCheap {
+			at = p.maximiseCheap(ctx, at, p.Tolerance/2)
 		}
+		at = p.maximiseSurrogate(ctx, at, best, roughSteps)
 	}
-	return x
-}
-
-// hop returns a place that differs from a maximum in one parameter, which is drawn afresh, or else by a few standard errors.
-func (p Problem) hop(from Point, rng *rand.Rand) []float64 {
-	const standardErrors = 3
-	x := slices.Clone(from.X)
-	axes := slices.DeleteFunc(slices.Clone(p.Axes), func(a Axis) bool { return p.Surrogate != nil && !a.Costly })
-	if len(axes) == 0 {
-		return x
-	}
-	if rng.IntN(2) == 0 {
-		drawn, parameter := p.draw(rng), axes[rng.IntN(len(axes))].Parameter
-		for i, a := range p.Axes {
-			if a.Parameter == parameter {
-				x[i] = drawn[i]
-			}
-		}
-		return x
-	}
-	var factors mat.Cholesky
-	step := mat.NewVecDense(len(x), nil)
-	for i := range x {
-		step.SetVec(i, standardErrors*rng.NormFloat64())
-	}
-	if !factors.Factorize(Ridged(p.Differentiate(from).Hessian, standardErrors*standardErrors)) || step.SolveVec(factors.RawU(), step) != nil {
-		return x
-	}
-	for i, a := range p.Axes {
-		if a.Costly || p.Surrogate == nil {
-			x[i] = a.Clamp(x[i] + step.AtVec(i))
-		}
-	}
-	return x
-}
-
-// prepare returns the point at x with the parameters that are not costly roughly at their best. While those are far out, the
-// steepest way up is to blur the model's predictions, and that leads away from every narrow maximum.
-func (p Problem) prepare(ctx context.Context, x []float64) Point {
-	const tolerance = 0.5
-	if p.Surrogate == nil {
-		return p.Evaluate(ctx, x)
-	}
-	return p.maximiseCheap(ctx, p.Evaluate(ctx, x), tolerance)
+	return &maximum{Location: at, terms: p.Terms(at), ends: []Location{at}}
 }

@@ -11,20 +11,22 @@ import (
 	"gonum.org/v1/gonum/mat"
 )
 
-// newton takes steps from a point until the predicted gain is less than the tolerance. It is a trust-region method in a box.
-// While gains are big the Hessian is the information at each point; near the maximum it is updated by BFGS (the hybrid of
+const maxSteps = 200
+
+// newton moves from a location until the predicted gain is less than the tolerance, or it gains by a step once it has
+// tried so many. It is a trust-region method in a box.
+//
+// While gains are big the Hessian is the information at each location; near the maximum it is updated by BFGS (the hybrid of
 // Fletcher & Xu, 1987), and reset to the information once more before convergence is accepted.
-func (p Problem) newton(ctx context.Context, f Objective, at Point) Point {
-	const (
-		maxSteps               = 200
-		firstRadius, minRadius = 0.25, 1e-6
-	)
+func (p Problem) newton(ctx context.Context, at Location, steps int) Location {
+	const firstRadius, minRadius = 0.25, 1e-6
+	f := p.Objective(p.Axes)
 	at.Converged = true
 	radius, checkedAt := firstRadius, math.Inf(-1)
 	if at.gradient == nil {
 		at, checkedAt = differentiated(f, at), p.value(at)
 	}
-	for range maxSteps {
+	for step := range maxSteps {
 		x, predicted := p.propose(at, radius)
 		if predicted < p.Tolerance || radius < minRadius || ctx.Err() != nil {
 			if p.value(at) < checkedAt+10*p.Tolerance || p.Quadratic && predicted < p.Tolerance {
@@ -38,12 +40,16 @@ func (p Problem) newton(ctx context.Context, f Objective, at Point) Point {
 			at = fresh
 			continue
 		}
-		next := Point{X: x, LogLikelihood: f.LogLikelihood(x), Converged: true, approximation: at.approximation}
+		next := Location{X: x, LogLikelihood: f.LogLikelihood(x), Converged: true, approximation: at.approximation}
 		gain, length := p.value(next)-p.value(at), floats.Distance(x, at.X, math.Inf(1))
 		if gain < predicted/4 {
 			radius = length / 3
 		} else if gain > predicted*2/3 {
 			radius = min(1, max(radius, 2*length))
+		}
+		if gain > 0 && step+1 >= steps {
+			next.Converged = false
+			return next // without derivatives, which would be most of the work
 		}
 		if gain > 0 {
 			at = reached(f, at, next)
@@ -53,18 +59,18 @@ func (p Problem) newton(ctx context.Context, f Objective, at Point) Point {
 	return at
 }
 
-// Differentiate returns the point with the information there as its Hessian.
-func (p Problem) Differentiate(at Point) Point { return differentiated(p.objectiveAt(at), at) }
+// Differentiate returns the location with the information there as its Hessian.
+func (p Problem) Differentiate(at Location) Location { return differentiated(p.objectiveAt(at), at) }
 
-func differentiated(f Objective, at Point) Point {
+func differentiated(f Objective, at Location) Location {
 	if len(at.X) > 0 {
 		at.Hessian, at.gradient = f.Information(at.X), f.Gradient(at.X)
 	}
 	return at
 }
 
-// reached returns the point at the end of a step, with its derivatives.
-func reached(f Objective, from, to Point) Point {
+// reached returns the location at the end of a step, with its derivatives.
+func reached(f Objective, from, to Location) Location {
 	const bigGain = 2 // above which a step says little about the Hessian ahead
 	if to.LogLikelihood-from.LogLikelihood > bigGain {
 		return differentiated(f, to)
@@ -99,8 +105,8 @@ func updateBFGS(hessian *mat.SymDense, step, change *mat.VecDense) *mat.SymDense
 	return updated
 }
 
-// propose returns the maximum of the quadratic model around a point, within the box and the radius, and its predicted gain.
-func (p Problem) propose(at Point, radius float64) (x []float64, predicted float64) {
+// propose returns the maximum of the quadratic model around a location, within the box and the radius, and its predicted gain.
+func (p Problem) propose(at Location, radius float64) (x []float64, predicted float64) {
 	n := len(at.X)
 	gradient, hessian := slices.Clone(at.gradient), Ridged(at.Hessian, 1e-4) // so that an axis without effect stays put
 	if t := p.Penalty; t.Weights != nil {

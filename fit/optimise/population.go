@@ -1,7 +1,6 @@
 package optimise
 
 import (
-	"cmp"
 	"context"
 	"math"
 	"slices"
@@ -11,12 +10,12 @@ import (
 	"github.com/heed-models/heed/internal/parallel"
 )
 
-// A maximum is the best of some points that explain the data alike, however far apart along a ridge they lie.
+// A maximum is the best of some locations that explain the data alike, however far apart along a ridge they lie.
 type maximum struct {
-	Point
-	terms []float64 // of the log-likelihood, by which maxima are told apart
-	ends  []Point   // of the searches that found it
-	hops  int       // that have set out from it
+	Location
+	terms []float64  // of the log-likelihood, by which maxima are told apart
+	ends  []Location // of the searches that found it
+	hops  int        // that have set out from it
 }
 
 // A population holds the maxima that have been found, the best first.
@@ -24,54 +23,57 @@ type population []*maximum
 
 // add records where a search ended, given the noise in its log-likelihood.
 func (all *population) add(found, parent *maximum, noise float64) {
-	i := slices.IndexFunc(*all, func(m *maximum) bool { return floats.Distance(m.terms, found.terms, 2) < max(1, 2*noise) })
+	const alike = 3 // the distance between terms, which is about that between the locations in standard errors
+	i := slices.IndexFunc(*all, func(m *maximum) bool { return floats.Distance(m.terms, found.terms, 2) < max(alike, 2*noise) })
 	if i < 0 {
 		*all = append(*all, found)
 	} else {
 		known := (*all)[i]
 		if known != parent {
-			known.ends = append(known.ends, found.Point)
+			known.ends = append(known.ends, found.Location)
 		}
 		if found.LogLikelihood > known.LogLikelihood {
 			if found.LogLikelihood > known.LogLikelihood+noise/2 {
 				known.hops = 0
 			}
-			known.Point, known.terms = found.Point, found.terms
+			known.Location, known.terms = found.Location, found.terms
 		}
 	}
-	slices.SortStableFunc(*all, func(a, b *maximum) int { return BestFirst(a.Point, b.Point) })
+	slices.SortStableFunc(*all, func(a, b *maximum) int { return BestFirst(a.Location, b.Location) })
 }
 
-// weight returns how much a maximum matters: 1 for the best, and half as much for each fall of a few units below it.
-func (all population) weight(m *maximum) float64 {
-	return math.Exp2((m.LogLikelihood - all[0].LogLikelihood) / 5)
+// weights returns how much each maximum matters: 1 for the best, and half as much for each fall of a few units below it.
+func (all population) weights() []float64 {
+	const halving = 5
+	weights := make([]float64, len(all))
+	for i, m := range all {
+		if i == 0 {
+			weights[i] = 1
+		} else if m.movable() {
+			weights[i] = math.Exp2((m.LogLikelihood - all[0].LogLikelihood) / halving)
+		}
+	}
+	return weights
 }
 
 // nextParent returns the maximum that is most behind with its hops, which are shared out by weight.
 func (all population) nextParent() *maximum {
-	claim := func(m *maximum) float64 { return all.weight(m) / float64(1+m.hops) }
-	next := slices.MaxFunc(all, func(a, b *maximum) int { return cmp.Compare(claim(a), claim(b)) })
+	claims := all.weights()
+	for i, m := range all {
+		claims[i] /= float64(1 + m.hops)
+	}
+	next := all[floats.MaxIdx(claims)]
 	next.hops++
 	return next
 }
 
-// singletons returns the total weight of the maxima that were found only once.
-func (all population) singletons() (sum float64) {
-	for _, m := range all {
-		if len(m.ends) == 1 {
-			sum += all.weight(m)
-		}
-	}
-	return sum
-}
-
 // refine returns the ends of all searches, the best first. With a surrogate, it first takes the few maxima that could be the
 // best to its full precision, and ranks them by the objective itself. The rest keep their distance from the best.
-func (p Problem) refine(ctx context.Context, found population) ([]Point, error) {
+func (p Problem) refine(ctx context.Context, found population) ([]Location, error) {
 	const maxRefined = 4
-	refined := make([]Point, len(found))
+	refined := make([]Location, len(found))
 	for i, m := range found {
-		refined[i] = m.Point
+		refined[i] = m.Location
 	}
 	if before := found[0].LogLikelihood; p.Surrogate != nil && !math.IsInf(before, -1) {
 		leaders := 1
@@ -97,7 +99,7 @@ func (p Problem) refine(ctx context.Context, found population) ([]Point, error) 
 			}
 		}
 	}
-	var ends []Point
+	var ends []Location
 	for i, m := range found {
 		ends = append(ends, m.movedTo(refined[i])...)
 	}
@@ -107,7 +109,7 @@ func (p Problem) refine(ctx context.Context, found population) ([]Point, error) 
 
 // refineOne goes on from a maximum of the coarse surrogate. A surrogate states the noise of its worst places, and a search that
 // allows for so much wanders off a maximum where there is little. So it allows for no more than the two differ by.
-func (p Problem) refineOne(ctx context.Context, coarse *maximum) Point {
+func (p Problem) refineOne(ctx context.Context, coarse *maximum) Location {
 	const leastShare = 0.05
 	from, local, stated := p.Evaluate(ctx, coarse.X), *p.Surrogate, p.Noise()
 	if local.Coarse != nil {
@@ -119,9 +121,9 @@ func (p Problem) refineOne(ctx context.Context, coarse *maximum) Point {
 	return end
 }
 
-// movedTo returns the ends of a maximum's searches once it has been refined. The best and those close by end at the new point,
+// movedTo returns the ends of a maximum's searches once it has been refined. The best and those close by end at the new location,
 // and the others keep their distance below it.
-func (m *maximum) movedTo(refined Point) []Point {
+func (m *maximum) movedTo(refined Location) []Location {
 	const closeBy = 0.1
 	ends := slices.SortedStableFunc(slices.Values(m.ends), BestFirst)
 	for i, end := range ends {

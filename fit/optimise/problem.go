@@ -1,7 +1,18 @@
-// Package optimise finds the maximum of a log-likelihood in a box.
+// Package optimise finds the maximum of a log-likelihood in a box. Distances are in widths of each parameter's typical range.
 //
-// [Problem.Maximise] is the local search. A [Method] is a global search, and [BasinHopping] is the one that package fit uses.
-// Distances are in widths of each parameter's typical range.
+// [Problem.Maximise] is the local search: Newton's method in a trust region. Some likelihoods are too costly to differentiate,
+// because each value needs a decision problem solved. Those come with a [Surrogate], which is maximised near where it was made,
+// and then made again.
+//
+// A [Method] is a global search, and package fit uses [BasinHopping]. That has three stages:
+//
+//  1. Local searches from the problem's start, and from random locations.
+//  2. Further ones, each begun by a [Move] from the maxima so far. Two maxima count as one if they explain each piece of data
+//     alike. The number of searches grows with the number of distinct maxima near the top, so a plain likelihood takes few.
+//  3. With a surrogate, those stages use its coarse form. The leading maxima are then refined, and ranked by the objective itself.
+//
+// No search can promise the global maximum. The program in bench/optimiser measures how often this one finds the best that is
+// known, with each move left out in turn, and against CMA-ES.
 package optimise
 
 import (
@@ -17,7 +28,7 @@ import (
 // A Method searches for the global maximum.
 type Method interface {
 	// Search returns local maxima, the best first. They depend on the seed, and not on the number of threads.
-	Search(ctx context.Context, p Problem, seed uint64) ([]Point, error)
+	Search(ctx context.Context, p Problem, seed uint64) ([]Location, error)
 }
 
 // An Objective is a smooth log-likelihood, less any penalty. Each is used by one goroutine.
@@ -57,9 +68,11 @@ type Problem struct {
 	// Quadratic says that the objective is nearly so, and that convergence need not be checked against fresh information.
 	Quadratic bool
 	Penalty   Penalty
+	// Smooth, if not nil, returns a place like x at which the objective's narrow maxima are broader, and so sooner met.
+	Smooth func(x []float64) []float64
 }
 
-// A Penalty keeps Weights·x near a target. The penalised maximum is the exact one among the points that share its value of
+// A Penalty keeps Weights·x near a target. The penalised maximum is the exact one among the locations that share its value of
 // Weights·x, which is all that a profile needs. The zero value is no penalty.
 type Penalty struct {
 	Weights          []float64
@@ -74,13 +87,13 @@ func (t Penalty) residual(x []float64) float64 {
 }
 
 // value returns what a local search maximises.
-func (p Problem) value(at Point) float64 {
+func (p Problem) value(at Location) float64 {
 	residual := p.Penalty.residual(at.X)
 	return at.LogLikelihood - p.Penalty.Strength*residual*residual/2
 }
 
-// A Point is a place with the objective there.
-type Point struct {
+// A Location is a point in the box, with the objective there.
+type Location struct {
 	X             []float64
 	LogLikelihood float64
 	Hessian       *mat.SymDense // approximate, of the negative log-likelihood; nil until it is needed
@@ -90,11 +103,14 @@ type Point struct {
 	approximation *approximation // that gave the above, if there is a surrogate
 }
 
-// Best returns the point with the highest log-likelihood.
-func Best(points ...Point) Point { return slices.MinFunc(points, BestFirst) }
+// movable reports whether there is anything to maximise, and a gradient to follow.
+func (l Location) movable() bool { return len(l.X) > 0 && !math.IsInf(l.LogLikelihood, -1) }
 
-// BestFirst orders points by falling log-likelihood.
-func BestFirst(a, b Point) int { return cmp.Compare(b.LogLikelihood, a.LogLikelihood) }
+// Best returns the location with the highest log-likelihood.
+func Best(locations ...Location) Location { return slices.MinFunc(locations, BestFirst) }
+
+// BestFirst orders locations by falling log-likelihood.
+func BestFirst(a, b Location) int { return cmp.Compare(b.LogLikelihood, a.LogLikelihood) }
 
 // With returns the problem with one objective for every use, whose memory then carries over. It serves one goroutine.
 func (p Problem) With(f Objective) Problem {
@@ -102,9 +118,9 @@ func (p Problem) With(f Objective) Problem {
 	return p
 }
 
-// Evaluate returns the point at x. With a surrogate, it makes an approximation there.
-func (p Problem) Evaluate(ctx context.Context, x []float64) Point {
-	at := Point{X: x, Converged: true}
+// Evaluate returns the location at x. With a surrogate, it makes an approximation there.
+func (p Problem) Evaluate(ctx context.Context, x []float64) Location {
+	at := Location{X: x, Converged: true}
 	if p.Surrogate != nil {
 		at.approximation = p.approximate(ctx, x)
 	}
@@ -112,33 +128,29 @@ func (p Problem) Evaluate(ctx context.Context, x []float64) Point {
 	return at
 }
 
-// Terms returns those of a point's log-likelihood.
-func (p Problem) Terms(at Point) []float64 { return p.objectiveAt(at).Terms(at.X) }
+// Terms returns those of a location's log-likelihood.
+func (p Problem) Terms(at Location) []float64 { return p.objectiveAt(at).Terms(at.X) }
 
-func (p Problem) objectiveAt(at Point) Objective {
+func (p Problem) objectiveAt(at Location) Objective {
 	if at.approximation != nil {
 		return at.approximation.objective(p.Axes)
 	}
 	return p.Objective(p.Axes)
 }
 
-// Maximise returns the local maximum that a point of this problem leads to.
-func (p Problem) Maximise(ctx context.Context, from Point) Point {
-	return p.maximise(ctx, from, math.Inf(-1))
-}
-
-func (p Problem) maximise(ctx context.Context, from Point, rival float64) Point {
+// Maximise returns the local maximum that a location of this problem leads to.
+func (p Problem) Maximise(ctx context.Context, from Location) Location {
 	switch {
-	case len(from.X) == 0 || math.IsInf(from.LogLikelihood, -1):
+	case !from.movable():
 		return from
 	case p.Surrogate != nil:
-		return p.maximiseSurrogate(ctx, from, rival)
+		return p.maximiseSurrogate(ctx, from, math.Inf(-1), maxSteps)
 	}
-	return p.newton(ctx, p.Objective(p.Axes), from)
+	return p.newton(ctx, from, maxSteps)
 }
 
 // MaximiseFrom returns the local maximum that is reached from x.
-func (p Problem) MaximiseFrom(ctx context.Context, x []float64) Point {
+func (p Problem) MaximiseFrom(ctx context.Context, x []float64) Location {
 	p = p.With(p.Objective(p.Axes))
 	return p.Maximise(ctx, p.Evaluate(ctx, x))
 }

@@ -51,8 +51,8 @@ func (p Problem) approximate(ctx context.Context, x []float64) *approximation {
 	return &approximation{x, p.Surrogate.At(ctx, x)}
 }
 
-// Around returns the smooth problem of a point's approximation, with the costly axes kept within a radius of the point.
-func (p Problem) Around(at Point, radius float64) Problem {
+// Around returns the smooth problem of a location's approximation, with the costly axes kept within a radius of the location.
+func (p Problem) Around(at Location, radius float64) Problem {
 	return p.within(at.approximation, at.X, radius)
 }
 
@@ -78,8 +78,9 @@ func (p Problem) CostlyDistance(x, y []float64) (distance float64) {
 
 // maximiseSurrogate maximises an approximation within a trust region, checks the result against a new one made there, and so
 // goes on (Alexandrov et al., 1998). Its tests of a step allow for the noise (Sun & Nocedal, 2023), so it does not stall on a
-// chance dip. The further a point is below a rival maximum, the less exactly its own is sought.
-func (p Problem) maximiseSurrogate(ctx context.Context, at Point, rival float64) Point {
+// chance dip. It takes up to so many steps on each approximation. The further it is below the best log-likelihood that is
+// known, the less exactly it seeks its own maximum.
+func (p Problem) maximiseSurrogate(ctx context.Context, at Location, best float64, steps int) Location {
 	const (
 		maxRadius, maxRounds, maxSetbacks = 0.6, 40, 3
 		perShortfall, roughest            = 0.05, 3
@@ -88,17 +89,17 @@ func (p Problem) maximiseSurrogate(ctx context.Context, at Point, rival float64)
 	if p.Penalty.Weights != nil { // a profile needs only the log-likelihood
 		unchecked = Trusted
 	}
-	minRadius := max(1.5*unchecked, Trusted/20)
+	minRadius := max(1.5*unchecked, Trusted/100)
 	for round := 1; ; round++ {
 		if at.gradient == nil {
 			at = p.Differentiate(at)
 		}
-		tolerance := p.Tolerance + min(perShortfall*max(0, rival-at.LogLikelihood), roughest)
+		tolerance := p.Tolerance + min(perShortfall*max(0, best-at.LogLikelihood), roughest)
 		local := p.within(at.approximation, at.approximation.centre, radius)
 		local.Tolerance = tolerance / 50
-		proposed := local.Maximise(ctx, at)
+		proposed := local.newton(ctx, at, steps)
 		length, promise := p.CostlyDistance(proposed.X, at.approximation.centre), p.value(proposed)-p.value(at)
-		if length <= unchecked || length <= 2*unchecked && length < radius && promise < 2*tolerance {
+		if proposed.Converged && (length <= unchecked || length <= 2*unchecked && length < radius && promise < 2*tolerance) {
 			return proposed
 		}
 		if promise < tolerance || ctx.Err() != nil {
@@ -129,7 +130,7 @@ func (p Problem) maximiseSurrogate(ctx context.Context, at Point, rival float64)
 }
 
 // maximiseCheap maximises along the axes that are not costly. It takes no derivatives along the others, so it returns none.
-func (p Problem) maximiseCheap(ctx context.Context, at Point, tolerance float64) Point {
+func (p Problem) maximiseCheap(ctx context.Context, at Location, tolerance float64) Location {
 	local := p.Around(at, 0)
 	local.Tolerance, at.gradient = tolerance, nil
 	at = local.Maximise(ctx, at)
@@ -138,19 +139,19 @@ func (p Problem) maximiseCheap(ctx context.Context, at Point, tolerance float64)
 }
 
 // Reevaluate returns a maximum, differentiated, under the median of several fresh approximations made close by. A search
-// favours points whose numerical error is upward, and intervals measured down from one would be too narrow.
-func (p Problem) Reevaluate(ctx context.Context, at Point) (Point, error) {
+// favours locations whose numerical error is upward, and intervals measured down from one would be too narrow.
+func (p Problem) Reevaluate(ctx context.Context, at Location) (Location, error) {
 	if p.Surrogate == nil {
 		return at, nil
 	}
-	hessian, fresh := p.Differentiate(at).Hessian, make([]Point, 5)
+	hessian, fresh := p.Differentiate(at).Hessian, make([]Location, 5)
 	err := parallel.For(ctx, len(fresh), func(i int) error {
-		x, rng := slices.Clone(at.X), random.New(0, "luck", i)
+		x, rng := slices.Clone(at.X), random.New(0, "reevaluate", i)
 		for k, a := range p.Axes {
 			reach := min(Trusted/2, 1/math.Sqrt(max(0, hessian.At(k, k)))) // so near that only the noise differs
 			x[k] = a.Clamp(x[k] + reach*(2*rng.Float64()-1))
 		}
-		fresh[i] = Point{X: at.X, approximation: p.approximate(ctx, x)}
+		fresh[i] = Location{X: at.X, approximation: p.approximate(ctx, x)}
 		fresh[i].LogLikelihood = p.objectiveAt(fresh[i]).LogLikelihood(at.X)
 		return nil
 	})

@@ -533,7 +533,8 @@ def fit(
     by_condition
         Estimate just these for each condition, or none.
     starts
-        Starting points of the optimiser for each model. Default: 3.
+        Starting points of the optimiser for each model. It adds more while it keeps finding
+        different fits that are nearly the best. Default: 3.
     folds
         Folds for the held-out scores; 0 for none. Default: 5.
     intervals

@@ -669,7 +669,8 @@ def fit(
     by_condition
         Estimate just these for each condition, or none.
     starts
-        Starting points of the optimiser for each model. Default: 8.
+        Starting points of the optimiser for each model. It adds more while it keeps finding
+        different fits that are nearly the best. Default: 8.
     folds
         Folds for the held-out scores; 0 for none. Default: 5.
     intervals
@@ -899,7 +900,8 @@ def recover(
     by_condition
         Estimate just these for each condition, or none.
     starts
-        Starting points of the optimiser for each model. Default: 8.
+        Starting points of the optimiser for each model. It adds more while it keeps finding
+        different fits that are nearly the best. Default: 8.
     folds
         Folds for the held-out scores; 0 for none. Default: 5.
     intervals

@@ -30,28 +30,23 @@ func (m *Model) useSurrogate(rule agentRule, temperature temperatureRule) {
 	coarse, reported := s, s
 	coarse.tolerance, reported.tolerance = min(max(coarseDivergence/trials, 8*planner.Tolerance), 1e-3), max(s.tolerance/4, planner.Tolerance)
 	m.Surrogate = surrogate(s, 0.2)
-	m.Surrogate.Coarse = surrogate(coarse, 0.5)
-	m.Surrogate.Coarse.Climbs, m.Surrogate.Coarse.Blur = m.climbs(s.steps), m.warm
+	m.Surrogate.Coarse, m.Smooth, m.Effort = surrogate(coarse, 0.5), m.warm, m.effort(s.steps)
 	m.decide, m.solver, m.temperature = reported.decide, &s, temperature
 	for i := range m.own {
 		m.Parameters[i].Costly = true
 	}
 }
 
-// climbs returns the most further climbs for each start, when trials have up to so many steps. An agent in a short trial has few
-// beliefs to tell apart, so its policy changes in jumps, and the likelihood has narrow peaks where it does. It is also quick to solve.
-func (m *Model) climbs(steps int) float64 {
-	const smallTask = 600.0
-	most, least := 200.0, 3.0
-	if m.rule == AlwaysAttending { // most peaks are rhythms of attention
-		most, least = 120, 0
-	}
-	smallness := min(1, smallTask/float64(len(m.Conditions)*steps*m.task.States()+len(m.trials)/8))
-	flattening := max(1, m.Dispersion) // of the peaks
-	return max(least, most*smallness*smallness/flattening)
+// effort returns [fit.Model.Effort] when trials have up to so many steps. It is in inverse proportion to the work of a local search.
+// That puts it where it is needed: an agent in a short trial has few beliefs to tell apart, so its policy changes in jumps, and the
+// likelihood has a narrow maximum at each.
+func (m *Model) effort(steps int) float64 {
+	const budget, most = 12000, 16
+	work := float64(len(m.Conditions)*steps*m.task.States() + 2*len(m.trials))
+	return min(budget/work, most) / max(1, m.Dispersion) // which flattens the maxima
 }
 
-// warm gives the agent a moderate temperature. A peak at which it is torn between two actions is about as wide as that.
+// warm gives the agent a moderate temperature. A maximum at which it is torn between two actions is about as wide as that.
 func (m *Model) warm(values fit.Values) {
 	const shareOfPay = 0.05
 	least := math.Inf(1)

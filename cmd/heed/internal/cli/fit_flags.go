@@ -12,7 +12,7 @@ type fitFlags struct {
 	Fix         map[string]float64 `group:"Fitting:" mapsep:"," placeholder:"NAME=VALUE,..." help:"Hold these parameters at the given values (times in seconds)."`
 	Free        []string           `group:"Fitting:" placeholder:"NAME" help:"Estimate these although they would be held, starting from that value."`
 	ByCondition []string           `group:"Fitting:" placeholder:"NAME" help:"Estimate just these for each condition, or none."`
-	Starts      int                `group:"Fitting:" default:"${starts}" help:"Starting points of the optimiser for each model."`
+	Starts      int                `group:"Fitting:" default:"${starts}" help:"Starting points of the optimiser for each model. It adds more while it keeps finding different fits that are nearly the best."`
 	Folds       int                `group:"Fitting:" default:"5" help:"Folds for the held-out scores; 0 for none."`
 	Intervals   bool               `group:"Fitting:" default:"true" negatable:"" help:"Find profile-likelihood intervals, which takes much of the time."`
 	Rivals      bool               `group:"Fitting:" default:"true" negatable:"" help:"Fit the rival models too."`

@@ -183,7 +183,7 @@ func (f *Fit) firstSubject() string {
 
 func (f *Fit) methods() string {
 	model := f.Fitted[0].Model
-	text := fmt.Sprintf("%s was fitted to each subject by maximum likelihood, from %s. Decisions fell in steps of %g s, and responses were timed to %.3g ms. %s",
+	text := fmt.Sprintf("%s was fitted to each subject by maximum likelihood, with basin hopping from %s. Decisions fell in steps of %g s, and responses were timed to %.3g ms. %s",
 		f.account().Method, report.Count(f.Settings.Starts, "start"), model.Step(), 1000*model.Tick(), f.subjectMethods())
 	if f.ofAgent() {
 		text += " Observations and attention were summed out by propagating the agent's exact beliefs through the trial."
