@@ -46,7 +46,7 @@ func (s Study[D]) Recover(ctx context.Context, maker, sets int, truths ...Truth[
 		if err != nil {
 			return nil, err
 		}
-		return s.bind(Subject[D]{truth.Subject.Name, data})
+		return s.Bind(Subject[D]{truth.Subject.Name, data})
 	}
 	results, err := fitAll(ctx, len(truths)*sets, len(s.Families), simulated, nil, s.Settings, s.Progress)
 	if err != nil {
@@ -54,7 +54,7 @@ func (s Study[D]) Recover(ctx context.Context, maker, sets int, truths ...Truth[
 	}
 	recoveries := make([]Recovery, len(truths))
 	for i, truth := range truths {
-		models, err := s.bind(truth.Subject)
+		models, err := s.Bind(truth.Subject)
 		if err != nil {
 			return nil, err
 		}

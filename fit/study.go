@@ -100,7 +100,7 @@ func (s Study[D]) prepare(ctx context.Context, subjects []Subject[D]) ([][]Model
 	}
 	models := make([][]Model, len(subjects))
 	err := parallel.For(ctx, len(subjects), func(i int) (err error) {
-		models[i], err = s.bind(subjects[i])
+		models[i], err = s.Bind(subjects[i])
 		return err
 	})
 	if err != nil || s.Effects.PartOfCohort {
@@ -145,8 +145,8 @@ func (s Study[D]) validate() error {
 	return s.Settings.Validate()
 }
 
-// bind returns each family's model of a subject.
-func (s Study[D]) bind(subject Subject[D]) ([]Model, error) {
+// Bind returns each family's model of a subject, under the formulas.
+func (s Study[D]) Bind(subject Subject[D]) ([]Model, error) {
 	divided, err := s.Divide(subject)
 	models := make([]Model, len(s.Families))
 	for i := 0; i < len(models) && err == nil; i++ {

@@ -60,3 +60,17 @@ func TestChangesAreThoseThatWereMade(t *testing.T) {
 		testassert.Near(t, "false alarms with "+condition, changes[1].Values[i], lab.Describe(trials, 3).FalseAlarmRate.Mean, 0.002)
 	}
 }
+
+func TestATermIsNotTakenToImitateAFormulasEffect(t *testing.T) {
+	f := Fitting{Design: ratesDesign()}
+	f.Design.Model, f.Design.Values = Diffusion, map[string]float64{"delay_spread": 0.2, "engagement": 1, "persistence": 0}
+	values := map[string][]float64{"signal_drift": {8, 1.5}}
+	subjects := []lab.Subject{treated(f.Design, "", 600, values, random.New(1, "imitation", 0))}
+	drift := slices.DeleteFunc(Terms(), func(t Term) bool { return t.Name != "drift" })
+	for _, formulas := range [][]effects.Formula{nil, {testassert.Must(effects.Parse("signal_drift ~ condition"))}} {
+		f.Effects.Formulas = formulas
+		if _, choices, err := f.Choose(t.Context(), subjects, drift); err != nil || choices[0].Taken != (formulas == nil) {
+			t.Errorf("with the formulas %v, the choice is %+v (%v)", formulas, choices, err)
+		}
+	}
+}

@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"context"
 	"slices"
 
 	"github.com/heed-models/heed/fit"
@@ -10,13 +11,25 @@ import (
 	"github.com/heed-models/heed/vigilance/lab"
 )
 
-// checkFormulas refuses a term that the subject cannot know as a trial begins.
-func (f Fitting) checkFormulas() error {
-	if names := effects.Names(f.Effects.Formulas...); slices.ContainsFunc(names, f.Covariates.OfSignal) {
-		return input.Errorf("a parameter cannot depend on %s, which the subject does not know beforehand and the model already allows for; leave it out of the formula",
-			names[slices.IndexFunc(names, f.Covariates.OfSignal)])
+// checkFormulas refuses those that the model or the subjects cannot answer, before anything is fitted.
+func (f Fitting) checkFormulas(ctx context.Context, subjects []lab.Subject) error {
+	names := effects.Names(f.Effects.Formulas...)
+	if i := slices.IndexFunc(names, f.Covariates.OfSignal); i >= 0 {
+		return input.Errorf("a parameter cannot depend on %s, which the subject does not know beforehand and the model already allows for; leave it out of the formula", names[i])
 	}
-	return nil
+	if len(f.Effects.Formulas) == 0 {
+		return nil
+	}
+	f.Rivals, f.Added = false, nil
+	return f.withAskedTerms().study().Check(ctx, dataOf(subjects...)...)
+}
+
+func dataOf(subjects ...lab.Subject) []fit.Subject[[]lab.Trial] {
+	data := make([]fit.Subject[[]lab.Trial], len(subjects))
+	for s, subject := range subjects {
+		data[s] = fit.Subject[[]lab.Trial]{Name: subject.Name, Data: subject.Trials}
+	}
+	return data
 }
 
 // underFormulas returns the design for trials that are divided by the terms of the formulas, if there are any.
@@ -25,6 +38,23 @@ func (f Fitting) underFormulas() Design {
 		return f.Design
 	}
 	return f.Design.regressed(f.Effects.Formulas)
+}
+
+// bind returns the design's model of a subject, whose parameters follow the formulas.
+func (f Fitting) bind(subject lab.Subject) (*Model, fit.Division[[]lab.Trial], error) {
+	f.Rivals, f.Added = false, nil
+	study, data := f.study(), dataOf(subject)[0]
+	divided, err := study.Divide(data)
+	if err != nil {
+		return nil, divided, err
+	}
+	m, err := New(f.Design.model(), f.underFormulas(), divided.Data)
+	if err != nil || divided.Trials == nil {
+		return m, divided, err
+	}
+	regressed, err := study.Bind(data)
+	m.Model = regressed[0]
+	return m, divided, err
 }
 
 // Counterparts makes the family a [fit.Rival]. What follows a parameter's terms is what would vary by condition if that did.

@@ -38,11 +38,7 @@ func treated(design Design, name string, trials int, values map[string][]float64
 
 func evidenceOf(ctx context.Context, design Design, formula string, starts int, subjects ...lab.Subject) ([]effects.Evidence, error) {
 	f := Fitting{Design: design, Effects: fit.Effects{Formulas: []effects.Formula{testassert.Must(effects.Parse(formula))}}, Settings: fit.Settings{Starts: starts}}
-	var data []fit.Subject[[]lab.Trial]
-	for _, s := range subjects {
-		data = append(data, fit.Subject[[]lab.Trial]{Name: s.Name, Data: s.Trials})
-	}
-	cohort, err := f.study().Fit(ctx, data...)
+	cohort, err := f.study().Fit(ctx, dataOf(subjects...)...)
 	if err != nil {
 		return nil, err
 	}

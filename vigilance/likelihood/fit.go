@@ -93,26 +93,17 @@ type Fitted struct {
 
 // Run fits the subjects, in parallel and each by itself.
 func (f Fitting) Run(ctx context.Context, subjects []lab.Subject) ([]Fitted, error) {
-	if err := f.checkFormulas(); err != nil {
+	if err := f.checkFormulas(ctx, subjects); err != nil {
 		return nil, err
 	}
 	f = f.withAskedTerms()
-	data := make([]fit.Subject[[]lab.Trial], len(subjects))
-	for s, subject := range subjects {
-		data[s] = fit.Subject[[]lab.Trial]{Name: subject.Name, Data: subject.Trials}
-	}
-	study := f.study()
-	cohort, err := study.Fit(ctx, data...)
+	cohort, err := f.study().Fit(ctx, dataOf(subjects...)...)
 	if err != nil {
 		return nil, err
 	}
 	fitted := make([]Fitted, len(subjects))
 	return fitted, parallel.For(ctx, len(subjects), func(s int) error {
-		divided, err := study.Divide(data[s])
-		if err != nil {
-			return err
-		}
-		m, err := New(f.Design.model(), f.underFormulas(), divided.Data)
+		m, divided, err := f.bind(subjects[s])
 		if err != nil {
 			return err
 		}

@@ -15,6 +15,7 @@ import (
 // A judge fits one rule to some subjects with and without terms.
 type judge struct {
 	subjects []lab.Subject
+	asking   Fitting // for its formulas, whose effects a term must not be taken to imitate
 	// own makes the rule the design's own, and otherwise it is the [yardstick]. Its decisions may be costly, so they are found
 	// once, and then held.
 	own       bool
@@ -74,7 +75,9 @@ func (j *judge) fit(ctx context.Context, d Design, simpler *judgement, folds int
 	found := &judgement{d, make([][]fit.Parameter, len(j.subjects)), make([]fit.Result, len(j.subjects))}
 	j.fits = append(j.fits, found)
 	return found, parallel.For(ctx, len(j.subjects), func(s int) error {
-		m, err := New(d.model(), d, j.subjects[s].Trials)
+		f := j.asking
+		f.Design = d
+		m, _, err := f.withAskedTerms().bind(j.subjects[s])
 		if err != nil {
 			return err
 		}

@@ -70,8 +70,11 @@ const LeastGain = 2
 // cheap, and is not made for any one model's held-out score. But a term could make up for that rule's simplicity, and would then
 // be a false claim about the subject. So the design's model can veto it, by gaining nothing from it.
 func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Term) (Fitting, []Choice, error) {
+	if err := f.checkFormulas(ctx, subjects); err != nil {
+		return f, nil, err
+	}
 	var choices []Choice
-	general, own := judge{subjects: subjects}, judge{subjects: subjects, own: true}
+	general, own := judge{subjects: subjects}, judge{subjects: subjects, asking: f, own: true}
 	terms = slices.DeleteFunc(slices.Clone(terms), func(t Term) bool { return !f.leavesOpen(t) || !slices.ContainsFunc(subjects, t.shows) })
 	progress := func() {
 		if f.Progress != nil && len(terms) > 0 {
@@ -92,7 +95,7 @@ func (f Fitting) Choose(ctx context.Context, subjects []lab.Subject, terms []Ter
 			choice.Gain, choice.Taken = min(choice.Gain, gain), gain > LeastGain
 		}
 		if choice.Taken {
-			f.Design, own = f.Design.with(term), judge{subjects: subjects, own: true} // whose decisions may now be others
+			f.Design, own = f.Design.with(term), judge{subjects: subjects, asking: f, own: true} // whose decisions may now be others
 		}
 		choices = append(choices, choice)
 		progress()

@@ -36,28 +36,28 @@ func (f *Fit) adequacy() fit.Adequacy {
 
 // changed says how behaviour differs between conditions, and what the model makes of that.
 func (f *Fit) changed() string {
-	var sentences, changes []string
-	last := [2]string{}
-	for _, c := range f.Changes {
-		if !c.Clear {
-			continue
-		}
-		from, to := presentfit.Amount(c.Values[0], c.About.Unit), presentfit.Amount(c.Values[1], c.About.Unit)
-		if c.Conditions != last {
-			from, to, last = from+presentfit.InCondition(c.Conditions[0]), to+presentfit.InCondition(c.Conditions[1]), c.Conditions
-		}
-		changes = append(changes, fmt.Sprintf("%s from %s to %s", c.About.Label, from, to))
-	}
-	if changes != nil {
-		sentences = append(sentences, "Behaviour changes: "+report.And(changes)+".")
+	var sentences []string
+	if shown := slices.DeleteFunc(slices.Clone(f.Changes), func(c likelihood.Change) bool { return !c.Clear }); len(shown) > 0 {
+		sentences = append(sentences, "Behaviour changes: "+wordChanges(shown)+".")
 	} else if f.Changes != nil {
-		labels := figure.Map(f.Changes, func(c likelihood.Change) string { return c.About.Label })
-		sentences = append(sentences, "Overall, there is no clear difference between conditions in "+report.Or(labels)+".")
+		sentences = append(sentences, "No change in behaviour is beyond chance: "+wordChanges(f.Changes)+".")
 	}
 	if f.Attribution != nil {
 		sentences = append(sentences, f.causes().finding())
 	}
 	return strings.Join(append(sentences, f.fits.Pooled.Sentences()...), " ")
+}
+
+// wordChanges lists some, and names their conditions wherever those are not the last one's.
+func wordChanges(changes []likelihood.Change) string {
+	var last [2]string
+	return report.And(figure.Map(changes, func(c likelihood.Change) string {
+		from, to := presentfit.Amount(c.Values[0], c.About.Unit), presentfit.Amount(c.Values[1], c.About.Unit)
+		if c.Conditions != last {
+			from, to, last = from+presentfit.InCondition(c.Conditions[0]), to+presentfit.InCondition(c.Conditions[1]), c.Conditions
+		}
+		return fmt.Sprintf("%s from %s to %s", c.About.Label, from, to)
+	}))
 }
 
 // conduct says how well the agent senses, when it responds and how much it attends.
