@@ -14,6 +14,19 @@ func Blend(out, a, b []float32, weight float32, scale []float32) {
 	}
 }
 
+// Exp sets out to exp(factor * (x - shift)). The exponent must not pass 80, and is taken to be at least -40, so that neither a
+// result nor the product of two is subnormal.
+func Exp(out, x []float32, shift, factor float32) {
+	const floor = -40
+	if run, vectors := active.exp.pick(len(out)); run != nil {
+		run(expArgs{out: &out[0], x: first(x, len(out)), vectors: vectors, shift: shift, factor: factor * math.Log2E, floor: floor * math.Log2E})
+		return
+	}
+	for i := range out {
+		out[i] = float32(math.Exp(float64(max(factor*(x[i]-shift), floor))))
+	}
+}
+
 // ReLUGradient turns d, the gradient at a rectifier's output y, into the gradient at its input.
 func ReLUGradient(d, y []float32) {
 	if run, vectors := active.reluGradient.pick(len(d)); run != nil {

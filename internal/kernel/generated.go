@@ -23,6 +23,7 @@ type routines struct {
 	moments               variants[momentsArgs]
 	transpose             variants[transposeArgs]
 	softmax               variants[softmaxArgs]
+	exp                   variants[expArgs]
 	reluGradient          variants[reluGradientArgs]
 	tanh                  variants[tanhArgs]
 	tanhGradient          variants[tanhGradientArgs]
@@ -230,6 +231,15 @@ type softmaxArgs struct {
 	vectors  int
 	factor   float32
 	floor    float32
+}
+
+type expArgs struct {
+	shift   float32
+	factor  float32
+	floor   float32
+	out     *float32
+	x       *float32
+	vectors int
 }
 
 type reluGradientArgs struct {

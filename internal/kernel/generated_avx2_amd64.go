@@ -23,6 +23,7 @@ var avx2 = routines{
 	moments:               variants[momentsArgs]{{16, moments16AVX2}},
 	transpose:             variants[transposeArgs]{{8, transpose8AVX2}},
 	softmax:               variants[softmaxArgs]{{8, softmax8AVX2}},
+	exp:                   variants[expArgs]{{8, exp8AVX2}},
 	reluGradient:          variants[reluGradientArgs]{{8, reluGradient8AVX2}},
 	tanh:                  variants[tanhArgs]{{8, tanh8AVX2}},
 	tanhGradient:          variants[tanhGradientArgs]{{8, tanhGradient8AVX2}},
@@ -94,6 +95,9 @@ func transpose8AVX2(args transposeArgs)
 
 //go:noescape
 func softmax8AVX2(args softmaxArgs)
+
+//go:noescape
+func exp8AVX2(args expArgs)
 
 //go:noescape
 func reluGradient8AVX2(args reluGradientArgs)

@@ -23,6 +23,7 @@ var avx512 = routines{
 	moments:               variants[momentsArgs]{{16, moments16AVX512}},
 	transpose:             variants[transposeArgs]{{16, transpose16AVX512}},
 	softmax:               variants[softmaxArgs]{{16, softmax16AVX512}},
+	exp:                   variants[expArgs]{{16, exp16AVX512}},
 	reluGradient:          variants[reluGradientArgs]{{16, reluGradient16AVX512}},
 	tanh:                  variants[tanhArgs]{{16, tanh16AVX512}},
 	tanhGradient:          variants[tanhGradientArgs]{{16, tanhGradient16AVX512}},
@@ -109,6 +110,9 @@ func transpose16AVX512(args transposeArgs)
 
 //go:noescape
 func softmax16AVX512(args softmaxArgs)
+
+//go:noescape
+func exp16AVX512(args expArgs)
 
 //go:noescape
 func reluGradient16AVX512(args reluGradientArgs)

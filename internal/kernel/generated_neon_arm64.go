@@ -23,6 +23,7 @@ var neon = routines{
 	moments:               variants[momentsArgs]{{16, moments16NEON}},
 	transpose:             variants[transposeArgs]{{4, transpose4NEON}},
 	softmax:               variants[softmaxArgs]{{4, softmax4NEON}},
+	exp:                   variants[expArgs]{{4, exp4NEON}},
 	reluGradient:          variants[reluGradientArgs]{{4, reluGradient4NEON}},
 	tanh:                  variants[tanhArgs]{{4, tanh4NEON}},
 	tanhGradient:          variants[tanhGradientArgs]{{4, tanhGradient4NEON}},
@@ -91,6 +92,9 @@ func transpose4NEON(args transposeArgs)
 
 //go:noescape
 func softmax4NEON(args softmaxArgs)
+
+//go:noescape
+func exp4NEON(args expArgs)
 
 //go:noescape
 func reluGradient4NEON(args reluGradientArgs)

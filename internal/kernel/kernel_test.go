@@ -172,6 +172,21 @@ func TestTanhIsAccurateEverywhere(t *testing.T) {
 	})
 }
 
+func TestExpIsAccurateDownToItsFloor(t *testing.T) {
+	EachPath(func(path string) {
+		x, y := make([]float32, 1<<10), make([]float32, 1<<10)
+		for i := range x {
+			x[i] = float32(i) / 4
+		}
+		Exp(y, x, 30, -0.5)
+		for i := range x {
+			if want := math.Exp(max(15-float64(x[i])/2, -40)); math.Abs(float64(y[i])-want) > 5e-6*want {
+				t.Fatalf("%s: got %g for %g, want %g", path, y[i], x[i], want)
+			}
+		}
+	})
+}
+
 func TestAdamMatchesItsTwin(t *testing.T) {
 	matchesTwin(t, 2e-6, func(a *arena) {
 		n := a.width()

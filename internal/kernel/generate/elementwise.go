@@ -30,6 +30,13 @@ func blend(p *program, _ int) {
 	})
 }
 
+func exp(p *program, _ int) {
+	shift, factor, floor, power := p.scalar("shift"), p.scalar("factor"), p.scalar("floor"), p.powersOfTwo()
+	p.elementwise([]string{"out", "x"}, func(at ...address) {
+		p.store(at[0], power(p.max(p.mul(p.sub(p.load(at[1]), shift), factor), floor)))
+	})
+}
+
 func reluGradient(p *program, _ int) {
 	zero := p.zero()
 	p.elementwise([]string{"d", "y"}, func(at ...address) {

@@ -40,6 +40,7 @@ var kernels = []kernel{
 	{"moments", moments, func(set *isa) []int { return []int{16 / set.lanes} }},
 	{"transpose", transpose, oneVector},
 	{"softmax", softmax, oneVector},
+	{"exp", exp, oneVector},
 	{"reluGradient", reluGradient, oneVector},
 	{"tanh", tanh, oneVector},
 	{"tanhGradient", tanhGradient, oneVector},
