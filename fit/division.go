@@ -17,6 +17,38 @@ type Covariates[D any] interface {
 	Relabel(data D, conditions []string) D
 }
 
+// Labels points to a trial's condition, and gives its other cells by column. The column "session" is for [effects.TimeOnTask].
+type Labels[T any] func(trial *T) (condition *string, columns map[string]string)
+
+// Cells makes labels the [Covariates] of a list of trials.
+func (l Labels[T]) Cells(trials []T, column string) []string {
+	if column == effects.TimeOnTask {
+		sessions := l.Cells(trials, "session")
+		return effects.TimesOnTask(len(trials), func(i int) string { return sessions[i] })
+	}
+	cells := make([]string, len(trials))
+	for i := range trials {
+		condition, columns := l(&trials[i])
+		cells[i] = columns[column]
+		if column == "condition" {
+			cells[i] = *condition
+		}
+	}
+	return cells
+}
+
+// Relabel is the other half.
+func (l Labels[T]) Relabel(trials []T, conditions []string) (kept []T) {
+	for i, trial := range trials {
+		if conditions[i] != "" {
+			kept = append(kept, trial)
+			condition, _ := l(&kept[len(kept)-1])
+			*condition = conditions[i]
+		}
+	}
+	return kept
+}
+
 // byCondition is the term of a parameter that varies by condition.
 var byCondition = effects.Term{{Name: "condition", Factor: true}}
 

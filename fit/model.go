@@ -153,6 +153,8 @@ type Model struct {
 	New func() (Likelihood, Gradient)
 	// Scores, if not nil, gives the information in one pass over the data, in place of one for each free parameter.
 	Scores Scores
+	// Saturated marks a rival whose conditions divide the data's own, and whose parameters are free in each. No formula adds to it.
+	Saturated bool
 	// Sandwich takes intervals from the scatter of the groups, in place of profiles. That suits a model whose
 	// log-likelihood is nearly quadratic, and whose terms are not independent within a group. It costs one pass.
 	Sandwich bool

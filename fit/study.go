@@ -165,6 +165,9 @@ func (s Study[D]) regress(divided Division[D], models []Model) (err error) {
 	}
 	models[0], err = divided.regress(models[0], s.Effects.Formulas)
 	for i := 1; i < len(models) && err == nil; i++ {
+		if models[i].Saturated {
+			continue
+		}
 		var formulas []effects.Formula
 		formulas, err = rivalFormulas(s.Families[i], divided.Data, models[0])
 		if err == nil {

@@ -100,6 +100,9 @@ type Evidence struct {
 	// trials that were run and not on their outcomes, since weights that follow the estimates would bias their mean.
 	Information []float64
 
+	// Replicates, if the cohort saw the same stimuli, has this evidence without each of some sets of them. See stimuli.go.
+	Replicates []Evidence `json:",omitempty"`
+
 	// Unidentified says that the subject's own fit identifies the quantity at no level.
 	Unidentified bool `json:",omitempty"`
 	// Profile, if not nil, gives the effects for as long as the subject is pooled with no other. It is not stored.

@@ -84,7 +84,7 @@ func Pool(evidence []Evidence) ([]Result, error) {
 		}
 		r.Levels = r.levels()
 		r.Unidentified = r.Asked && r.unidentified()
-		r.Effects = r.effects()
+		r.Effects = r.effects(varianceOfStimuli(same))
 		results = append(results, r)
 	}
 	return results, nil
@@ -115,7 +115,7 @@ func (r Result) tooFewIdentify() bool {
 	}) < min(2, r.Subjects)
 }
 
-func (r Result) effects() (effects []Effect) {
+func (r Result) effects(stimuli stimulusVariance) (effects []Effect) {
 	for k := 1; k < len(r.model.coefficients); k++ {
 		var e Effect
 		switch p := r.model.profile(); {
@@ -124,7 +124,7 @@ func (r Result) effects() (effects []Effect) {
 		case p != nil:
 			e = p.Effects[k-1].effect()
 		default:
-			e = r.model.contrast(r.model.coefficient(k)).effect()
+			e = stimuli.widen(r.model.coefficients[k].String(), r.model.contrast(r.model.coefficient(k))).effect()
 		}
 		e.Term = r.model.coefficients[k].String()
 		e.Comparison, e.Meaning = r.explain(r.model.coefficients[k])

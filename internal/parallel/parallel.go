@@ -51,3 +51,17 @@ func With[S any](ctx context.Context, n int, scratch func() S, job func(s S, i i
 	}
 	return first.err
 }
+
+// Batches is [For] with at most size jobs under way at once. Progress, if not nil, is told of each batch that ends.
+func Batches(ctx context.Context, n, size int, progress func(done, total int), job func(i int) error) error {
+	for first := 0; first < n; first += size {
+		count := min(size, n-first)
+		if err := For(ctx, count, func(i int) error { return job(first + i) }); err != nil {
+			return err
+		}
+		if progress != nil {
+			progress(first+count, n)
+		}
+	}
+	return nil
+}

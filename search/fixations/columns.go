@@ -40,36 +40,16 @@ func Name(columns string) input.Setting { return input.Field("Reader.Columns").T
 // A format is a [Reader], with all its columns under heed's names.
 type format struct {
 	Reader
-	headers map[string][]string
-	mapped  map[string]string // the lab's own headers
+	roles table.Roles
 }
 
 func (r Reader) format() (*format, error) {
 	r.Display = cmp.Or(r.Display, "display")
-	f := &format{r, maps.Clone(headers), map[string]string{}}
-	maps.Copy(f.headers, r.Variables)
-	f.headers["display"] = slices.Concat(f.headers["display"], trackersDisplays)
-	roles := map[string]string{"array": "display", table.Key(r.Display): "display"}
-	for role := range f.headers {
-		roles[table.Key(role)] = role
-	}
-	for _, typed := range slices.Sorted(maps.Keys(r.Columns)) {
-		role, known := roles[table.Key(typed)]
-		if !known {
-			return nil, input.Errorf("%v has %q where heed's name for a column goes; expected one of %s", input.Field("Reader.Columns"), typed,
-				strings.Replace(strings.Join(slices.Sorted(maps.Keys(f.headers)), ", "), "display", r.Display, 1))
-		}
-		f.mapped[role] = r.Columns[typed]
-	}
-	return f, nil
-}
-
-func (f *format) hoped() []string {
-	var hoped []string
-	for _, role := range slices.Sorted(maps.Keys(f.headers)) {
-		hoped = slices.Concat(hoped, f.headers[role], table.Headings(f.mapped[role]))
-	}
-	return slices.DeleteFunc(hoped, func(header string) bool { return header == "" })
+	usual := maps.Clone(headers)
+	maps.Copy(usual, r.Variables)
+	usual["display"] = slices.Concat(usual["display"], trackersDisplays)
+	roles, err := table.Roles{Usual: usual, Aliases: map[string][]string{"display": {r.Display, "array"}}}.With(r.Columns)
+	return &format{r, roles}, err
 }
 
 // A sheet is one table, with its columns found.
@@ -87,12 +67,17 @@ func (s *sheet) warn(format string, args ...any) {
 }
 
 func (s *sheet) open() (err error) {
-	mapped := s.mapped
+	roles := s.roles
 	if s.Recording != nil {
-		mapped, err = s.markRecording()
+		if roles.Named, err = s.markRecording(); err != nil {
+			return err
+		}
 	}
-	if err := cmp.Or(err, s.findColumns(mapped)); err != nil {
+	if s.columns, err = roles.Find(s.Sheet); err != nil {
 		return err
+	}
+	if s.columns["onset"] != nil || s.columns["offset"] != nil {
+		s.start, s.end = s.Column(eyelink.Start), s.Column(eyelink.End)
 	}
 	switch {
 	case s.columns["display"] == nil:
@@ -107,41 +92,9 @@ func (s *sheet) open() (err error) {
 	return cmp.Or(err, s.findTerms())
 }
 
-// find returns the column that has one of heed's names. It is nil if there is none, which is an error if the lab named one.
-func (s *sheet) find(role string, mapped map[string]string) (column *table.Column, err error) {
-	header, named := mapped[role]
-	if header != "" {
-		require := s.Require
-		if slices.Contains([]string{"subject", "session", "block", "condition"}, role) {
-			require = s.RequireLabels
-		}
-		return require(header, "mend %s= in %v", strings.Replace(role, "display", s.Display, 1), input.Field("Reader.Columns"))
-	}
-	for _, header := range s.headers[role] {
-		if !named {
-			column = cmp.Or(column, s.Column(header))
-		}
-	}
-	return column, nil
-}
-
-func (s *sheet) findColumns(mapped map[string]string) (err error) {
-	s.columns = map[string]*table.Column{}
-	for _, role := range slices.Sorted(maps.Keys(s.headers)) {
-		s.columns[role], err = s.find(role, mapped)
-		if err != nil {
-			return err
-		}
-	}
-	if s.columns["onset"] != nil || s.columns["offset"] != nil {
-		s.start, s.end = s.Column(eyelink.Start), s.Column(eyelink.End)
-	}
-	return nil
-}
-
 // markRecording tells a recording what its variables and messages stand for, and returns the headers to read it by.
 func (s *sheet) markRecording() (map[string]string, error) {
-	marks := eyelink.Marks{Onset: s.mapped["onset"], Offset: s.mapped["offset"]}
+	marks := eyelink.Marks{Onset: s.roles.Named["onset"], Offset: s.roles.Named["offset"]}
 	for _, mark := range []string{marks.Onset, marks.Offset} {
 		if mark != "" && !s.Recording.Has(mark) {
 			return nil, input.Errorf("%s has no message %q in any trial (one has %s); mend it in %v", s.Name, mark, s.Recording.Messages(), input.Field("Reader.Columns"))
@@ -150,16 +103,16 @@ func (s *sheet) markRecording() (map[string]string, error) {
 	if marks.Onset == "" && s.Recording.Screens() {
 		s.warn("whole trials were read, though they have several screens (%s); mark the search with %v", s.Recording.Messages(), Name("onset=MESSAGE"))
 	}
-	if display, _ := s.find("display", s.mapped); display != nil { // a column that is lacking is refused once the sheet is marked
+	if display, _ := s.roles.Column(s.Sheet, "display"); display != nil { // a column that is lacking is refused once the sheet is marked
 		marks.Display = display.Name
 	}
 	for _, role := range []string{"cue", "target"} {
-		named, _ := s.find(role, s.mapped)
+		named, _ := s.roles.Column(s.Sheet, role)
 		if cue := cmp.Or(named, s.Column(role)); cue != nil {
 			marks.Cues = append(marks.Cues, cue.Name)
 		}
 	}
-	mapped := maps.Clone(s.mapped)
+	mapped := maps.Clone(s.roles.Named)
 	mapped["onset"], mapped["offset"] = eyelink.Onset, eyelink.Offset
 	return mapped, s.Mark(marks)
 }

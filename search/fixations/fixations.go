@@ -90,7 +90,7 @@ func Read[D any](ctx context.Context, r Reader, describe func(Row) (D, error), p
 	if err != nil {
 		return nil, err
 	}
-	sources, found, err := table.Each(ctx, paths, f.hoped(), func(file *table.Sheet) (source[D], error) {
+	sources, found, err := table.Each(ctx, paths, f.roles.Hoped(), func(file *table.Sheet) (source[D], error) {
 		return readSheet(&sheet{format: f, Sheet: file}, describe)
 	})
 	if err != nil {

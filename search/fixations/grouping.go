@@ -108,9 +108,9 @@ func (s *sheet) checkPeriod(trials [][]sample, extent float64) error {
 	const cause = "in %d of %d trials the eye searches %s the display, going by the messages that draw the screen; " +
 		"say which message marks its %s with %v (a trial has %s)"
 	switch place := (input.Place{File: s.Name}); {
-	case s.mapped["onset"] == "" && late.Mostly():
+	case s.roles.Named["onset"] == "" && late.Mostly():
 		return place.Errorf(cause, late.Count, late.Of, "before", "onset", Name("onset=MESSAGE"), s.Recording.Messages())
-	case s.mapped["offset"] == "" && early.Mostly():
+	case s.roles.Named["offset"] == "" && early.Mostly():
 		return place.Errorf(cause, early.Count, early.Of, "only after", "onset and end", Name("onset=MESSAGE,offset=MESSAGE"), s.Recording.Messages())
 	}
 	return nil

@@ -1,31 +1,14 @@
 package scanpath
 
-import "github.com/heed-models/heed/fit/effects"
+import "github.com/heed-models/heed/fit"
 
 // covariates are the [fit.Covariates] of an experiment's searches.
 type covariates struct{ *Experiment }
 
-func (covariates) Cells(s searches, column string) []string {
-	if column == effects.TimeOnTask {
-		return effects.TimesOnTask(len(s.Trials), func(i int) string { return s.Trials[i].Columns["session"] })
-	}
-	cells := make([]string, len(s.Trials))
-	for i, t := range s.Trials {
-		cells[i] = t.Columns[column]
-		if column == "condition" {
-			cells[i] = t.Condition
-		}
-	}
-	return cells
-}
+var labels fit.Labels[Trial] = func(t *Trial) (*string, map[string]string) { return &t.Condition, t.Columns }
+
+func (covariates) Cells(s searches, column string) []string { return labels.Cells(s.Trials, column) }
 
 func (c covariates) Relabel(s searches, conditions []string) searches {
-	relabelled := Subject{Name: s.Name}
-	for i, t := range s.Trials {
-		t.Condition = conditions[i]
-		if t.Condition != "" {
-			relabelled.Trials = append(relabelled.Trials, t)
-		}
-	}
-	return c.searches(relabelled)
+	return c.searches(Subject{Name: s.Name, Trials: labels.Relabel(s.Trials, conditions)})
 }
