@@ -14,10 +14,10 @@ Each of heed's commands is a function, which takes DataFrames or paths and retur
     heed.search.run          Run many searches, and find the strength of attention that costs least.
     heed.search.fit          Fit the choice of fixations to eye movements, against simpler rivals.
     heed.scene.find          Search one picture for a template or a class, and draw the scanpath on it.
-    heed.scene.run           Search every scene of a data set, and find the strength of attention that costs least.
-    heed.scene.fit           Fit the searcher to people's fixations, score it on held-out scenes, and save it.
+    heed.scene.run           Search every scene of a data set: times, errors and slopes, and the strength of attention that costs least.
+    heed.scene.fit           Fit the searcher to people's fixations or reaction times, score it on held-out data, and save it.
     heed.scene.compare       Score the searcher, or another model's scanpaths, against people.
-    heed.scene.classic       Draw the classic displays of set size and crowding, and measure the searcher on them.
+    heed.scene.classic       Draw the classic displays of set size and crowding, and set the searcher beside people.
     heed.vigilance.solve     Find the best policy for a task, and what it earns.
     heed.vigilance.simulate  Play trials of a task, and analyse belief and attention.
     heed.vigilance.export    Write a task as a .pomdp file, for other solvers.
@@ -201,6 +201,7 @@ def explore(
     picture: Several[Path] | None = None,
     cue: Several[Path] | None = None,
     target: str | None = None,
+    pixels_per_degree: float | None = None,
     scene_network: str | None = None,
     searcher: Path | None = None,
     config: Path | None = None,
@@ -233,13 +234,14 @@ def explore(
         A picture of the target, at the size that it has in the scene. Repeat it to give several
         examples.
     target
-        The class to look for, in place of a template: one of the network's, such as cup.
+        The class to look for, in place of a template: any of ImageNet's, such as coffee mug.
+    pixels_per_degree
+        Pixels of a picture that span one degree of visual angle. Default: 32.
     scene_network
         The network: resnet18 (the default) or resnet50, which are downloaded when the tab is first
         opened, a timm folder, or an ONNX file. Default: "resnet18".
     searcher
-        A searcher.json that heed scene fit saved (default: the one fitted to people who searched
-        interiors).
+        A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people).
     config
         Read flags from a file; the command line wins.
     out

@@ -22,10 +22,12 @@ def find(
     beta: float | None = None,
     start: Several[float] | None = None,
     box: Several[float] | None = None,
+    target_prior: float | None = None,
     give_up_after: int | None = None,
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
+    pixels_per_degree: float | None = None,
     config: Path | None = None,
     out: Path | None = None,
     seed: int | None = None,
@@ -36,29 +38,32 @@ def find(
     Parameters
     ----------
     picture
-        The picture to search, at the size at which a screen would show it.
+        The picture to search.
     cue
         A picture of the target, at the size that it has in the scene. Repeat it to give several
         examples.
     target
-        The class to look for, in place of a template: one of the network's, such as cup.
+        The class to look for, in place of a template: any of ImageNet's, such as coffee mug.
     beta
         Strength of attention to the target's features (default: 0).
     start
         Where the eye starts, in pixels from the top left (default: the centre).
     box
         Where the target is, to judge the answer. The searcher is not told.
+    target_prior
+        The probability of a target that the searcher expects. Default: 0.5.
     give_up_after
-        Most fixations in a search. Default: 30.
+        Most fixations in a search, the start included. Default: 100.
     network
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
     searcher
-        A searcher.json that heed scene fit saved (default: the one fitted to people who searched
-        interiors).
+        A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people).
     bit_depth
         Bits that the values in 16-bit image files use, such as 12 for a camera whose white is 4095
         (default: 16).
+    pixels_per_degree
+        Pixels of a picture that spanned one degree of visual angle. Default: 32.
     config
         Read flags from a file; the command line wins.
     out
@@ -72,7 +77,7 @@ def find(
     Examples
     --------
     >>> heed.scene.find("kitchen.jpg", cue="mug.png")
-    >>> heed.scene.find("kitchen.jpg", target="cup", beta=0.05, start=[100, 400])
+    >>> heed.scene.find("kitchen.jpg", target="cup", beta=0.5, start=[100, 400])
     """
     return _Command(
         "scene find",
@@ -92,9 +97,11 @@ def run(
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
+    pixels_per_degree: float | None = None,
+    target_prior: float | None = None,
+    give_up_after: int | None = None,
     beta: Several[float] | None = None,
     repeats: int | None = None,
-    give_up_after: int | None = None,
     false_positive_cost: float | None = None,
     false_negative_cost: float | None = None,
     time_cost: float | None = None,
@@ -103,7 +110,7 @@ def run(
     seed: int | None = None,
     threads: int | None = None,
 ) -> Result:
-    r"""Search every scene of a data set, and find the strength of attention that costs least.
+    r"""Search every scene of a data set: times, errors and slopes, and the strength of attention that costs least.
 
     Parameters
     ----------
@@ -116,7 +123,7 @@ def run(
     columns
         Your names for picture, cue, target, target_x, target_y, target_width, target_height,
         present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration,
-        onset and offset.
+        onset and offset; with `displays`, also reaction_time and error.
     exclude
         Leave out the trials that hold a value, such as correct=0 or split=valid; join several that
         must all hold with &.
@@ -124,24 +131,27 @@ def run(
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
     searcher
-        A searcher.json that heed scene fit saved (default: the one fitted to people who searched
-        interiors).
+        A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people).
     bit_depth
         Bits that the values in 16-bit image files use, such as 12 for a camera whose white is 4095
         (default: 16).
+    pixels_per_degree
+        Pixels of a picture that spanned one degree of visual angle. Default: 32.
+    target_prior
+        The probability of a target that the searcher expects. Default: 0.5.
+    give_up_after
+        Most fixations in a search, the start included. Default: 100.
     beta
-        Attention strengths (default: eleven from 0 to 0.5).
+        Attention strengths (default: eleven from 0 to 3).
     repeats
         Searches of each scene. Default: 1.
-    give_up_after
-        Most fixations in a search. Default: 30.
     false_positive_cost
-        Cost of stopping anywhere but on the target. The default is the time of a search of 16
-        fixations. Default: 136.
+        Cost of naming anything but the target (default: the searcher's). The searcher stops by
+        these costs.
     false_negative_cost
-        Cost of giving up when there is a target. Default: 136.
+        Cost of answering absent when there is a target (default: the searcher's).
     time_cost
-        Fixation number t of a search costs t times this. Default: 1.
+        Fixation number t of a search costs t times this (default: the searcher's).
     config
         Read flags from a file; the command line wins.
     out
@@ -154,8 +164,8 @@ def run(
 
     Examples
     --------
-    >>> heed.scene.run("interiors")
-    >>> heed.scene.run("interiors", beta=[0, 0.02, 0.05, 0.1], repeats=5, false_positive_cost=300)
+    >>> heed.scene.run("displays.csv", pixels_per_degree=30, beta=0, repeats=20)
+    >>> heed.scene.run("interiors", beta=[0, 0.5, 1, 2], false_positive_cost=300)
     """
     return _Command(
         "scene run",
@@ -174,8 +184,17 @@ def fit(
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
+    pixels_per_degree: float | None = None,
+    displays: Table | None = None,
+    conditions: Pairs | None = None,
+    time_unit: Literal["auto", "s", "ms"] | None = None,
+    recover: int | None = None,
     fix: Pairs | None = None,
+    free: Several[str] | None = None,
+    by_condition: Several[str] | None = None,
+    starts: int | None = None,
     folds: int | None = None,
+    intervals: bool | None = None,
     rivals: bool | None = None,
     effects: Several[str] | None = None,
     factors: Pairs | None = None,
@@ -184,9 +203,11 @@ def fit(
     seed: int | None = None,
     threads: int | None = None,
 ) -> Result:
-    r"""Fit the searcher to people's fixations, score it on held-out scenes, and save it.
+    r"""Fit the searcher to people's fixations or reaction times, score it on held-out data, and save it.
 
-    The optimiser starts from `searcher`, which saves time but does not change the result.
+    Fixations fit what draws the eye, for all subjects together; `fix` and `effects` then name a
+    weight, or one of the sets habits, memory, target and salience. Reaction times fit each
+    subject's sensitivity, costs and timing. Whatever is not fitted comes from `searcher`.
 
     Parameters
     ----------
@@ -199,7 +220,7 @@ def fit(
     columns
         Your names for picture, cue, target, target_x, target_y, target_width, target_height,
         present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration,
-        onset and offset.
+        onset and offset; with `displays`, also reaction_time and error.
     exclude
         Leave out the trials that hold a value, such as correct=0 or split=valid; join several that
         must all hold with &.
@@ -207,17 +228,36 @@ def fit(
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
     searcher
-        A searcher.json that heed scene fit saved (default: the one fitted to people who searched
-        interiors).
+        A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people).
     bit_depth
         Bits that the values in 16-bit image files use, such as 12 for a camera whose white is 4095
         (default: 16).
+    pixels_per_degree
+        Pixels of a picture that spanned one degree of visual angle. Default: 32.
+    displays
+        A table of displays. The data are then trials, each with a reaction time and whether it was
+        right.
+    conditions
+        Match the trials' names for conditions to the displays'.
+    time_unit
+        Unit of the reaction times; auto takes a median above 50 for ms. Default: "auto".
+    recover
+        Data sets to simulate from each subject's fit and fit again; 0 for none. Default: 1.
     fix
-        Hold these weights, or the sets habits, memory, target and salience, at the given values.
+        Hold these parameters at the given values (times in seconds).
+    free
+        Estimate these although they would be held, starting from that value.
+    by_condition
+        Estimate just these for each condition, or none.
+    starts
+        Starting points of the optimiser for each model. It adds more while it keeps finding
+        different fits that are nearly the best. Default: 2.
     folds
-        Folds of scenes for the held-out scores; 0 for none. Default: 5.
+        Folds for the held-out scores; 0 for none. Default: 5.
+    intervals
+        Find profile-likelihood intervals, which takes much of the time. Default: True.
     rivals
-        Fit the simpler models too, among them the one that is blind to the picture. Default: True.
+        Fit the rival models too. Default: True.
     effects
         Estimate how a statistic or parameter depends on columns joined by +, : and *, or on
         time_on_task. factor(drug, saline) compares with saline, and (1|cage) says which subjects
@@ -237,7 +277,7 @@ def fit(
 
     Examples
     --------
-    >>> heed.scene.fit("interiors")
+    >>> heed.scene.fit("trials.csv", displays="displays.csv", pixels_per_degree=30)
     >>> heed.scene.fit("fixations.csv", pictures="stimuli", columns="picture=scene,cue=template")
     >>> heed.scene.fit("fixations.csv", effects="target ~ condition * group")
     """
@@ -245,6 +285,8 @@ def fit(
         "scene fit",
         arguments=["dataset"],
         flags={
+            "time_unit": _Flag(choices=["auto", "s", "ms"]),
+            "intervals": _Flag(switch=True),
             "rivals": _Flag(switch=True),
             "effects": _Flag(repeated=True),
             "factors": _Flag(repeated=True),
@@ -261,6 +303,7 @@ def compare(
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
+    pixels_per_degree: float | None = None,
     scanpaths: Path | None = None,
     config: Path | None = None,
     out: Path | None = None,
@@ -280,7 +323,7 @@ def compare(
     columns
         Your names for picture, cue, target, target_x, target_y, target_width, target_height,
         present, set_size, limit, correct, subject, condition, trial, fixation, x, y, duration,
-        onset and offset.
+        onset and offset; with `displays`, also reaction_time and error.
     exclude
         Leave out the trials that hold a value, such as correct=0 or split=valid; join several that
         must all hold with &.
@@ -288,11 +331,12 @@ def compare(
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
     searcher
-        A searcher.json that heed scene fit saved (default: the one fitted to people who searched
-        interiors).
+        A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people).
     bit_depth
         Bits that the values in 16-bit image files use, such as 12 for a camera whose white is 4095
         (default: 16).
+    pixels_per_degree
+        Pixels of a picture that spanned one degree of visual angle. Default: 32.
     scanpaths
         Another model's scanpaths, in the ViSioNS format, to score in place of the searcher.
     config
@@ -327,12 +371,13 @@ def classic(
     network: str | None = None,
     searcher: Path | None = None,
     bit_depth: int | None = None,
+    pixels_per_degree: float | None = None,
     config: Path | None = None,
     out: Path | None = None,
     seed: int | None = None,
     threads: int | None = None,
 ) -> Result:
-    r"""Draw the classic displays of set size and crowding, and measure the searcher on them.
+    r"""Draw the classic displays of set size and crowding, and set the searcher beside people.
 
     The displays of each task are saved as a data set, which heed scene run reads.
 
@@ -341,21 +386,21 @@ def classic(
     tasks
         The kinds of display. Default: "feature,conjunction,2-among-5,flankers".
     count
-        Displays at each set size, and at each eccentricity and spacing; an even number. Default: 8.
+        Displays at each set size, half of them with the target; an even number. Default: 16.
     beta
         Strength of attention to the target's features (default: 0).
     fixation_time
-        The time of a fixation and its saccade, which turns slopes into milliseconds per item.
-        Default: "250ms".
+        The mean time of a fixation and its saccade (default: the searcher's).
     network
         The network: resnet18 (the default) or resnet50, which are downloaded once, a timm folder,
         or an ONNX file. Default: "resnet18".
     searcher
-        A searcher.json that heed scene fit saved (default: the one fitted to people who searched
-        interiors).
+        A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people).
     bit_depth
         Bits that the values in 16-bit image files use, such as 12 for a camera whose white is 4095
         (default: 16).
+    pixels_per_degree
+        Pixels of a picture that spanned one degree of visual angle. Default: 32.
     config
         Read flags from a file; the command line wins.
     out
@@ -369,7 +414,7 @@ def classic(
     Examples
     --------
     >>> heed.scene.classic()
-    >>> heed.scene.classic(tasks="conjunction", count=20, beta=0.05)
+    >>> heed.scene.classic(tasks="conjunction", count=20, beta=0.5)
     """
     return _Command(
         "scene classic",

@@ -3,16 +3,14 @@ package scene
 import (
 	"cmp"
 	"context"
-	"image"
 	"maps"
 	"math"
 	"slices"
 	"strings"
 
-	"gonum.org/v1/gonum/stat"
-
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
+	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/vision"
 )
 
@@ -54,66 +52,45 @@ func logitsAt(ctx context.Context, network *vision.Network, values []float32) ([
 	return logits, err
 }
 
-// classMap returns, at each place of the network's last layer, the logit of a class less the mean of all logits.
-func classMap(ctx context.Context, network *vision.Network, last field, class string) (field, error) {
+// classSpan is the width, in degrees, of the region that stands for an object of a class.
+const classSpan = 3
+
+// matchClass looks for a class by the network's outputs at each point of its last layer. The paper's detector says "target"
+// when the class has the largest logit. Among hundreds of classes that would seldom be so, and it is enough to be in the first
+// hundredth. A class has no picture, so the features to attend to are those of its best match.
+func (p *percept) matchClass(ctx context.Context, network *vision.Network, last field, class string) (match, error) {
 	outputs, err := outputsOf(network, class)
 	if err != nil {
-		return field{}, err
+		return match{}, err
 	}
-	out := newField(last.lattice, 1)
-	return out, parallel.For(ctx, last.places(), func(place int) error {
-		logits, err := logitsAt(ctx, network, last.at(place))
+	leads, excess := newField(last.lattice, 1), newField(last.lattice, 1)
+	err = parallel.For(ctx, last.points(), func(i int) error {
+		logits, err := logitsAt(ctx, network, last.at(i))
 		if err != nil {
 			return err
 		}
-		out.values[place] = best(logits, outputs)
-		for _, logit := range logits {
-			out.values[place] -= logit / float32(len(logits))
-		}
-		return nil
-	})
-}
-
-// classDetector returns the paper's detector, which says "target" when the class has the largest logit. Among hundreds of
-// classes that would seldom be so, and it is enough to be in the first hundredth.
-//
-// A network from elsewhere comes without the images that Eq. 3 needs. So gain is on the last layer alone, where a map's tuning
-// is its weight for the class, in standard deviations of its weights for all classes.
-func classDetector(ctx context.Context, network *vision.Network, class string) (*detector, error) {
-	outputs, err := outputsOf(network, class)
-	if err != nil {
-		return nil, err
-	}
-	last := network.Layers()
-	tuning := make([]float32, network.Layer(last).Maps)
-	biases, err := logitsAt(ctx, network, tuning)
-	if err != nil {
-		return nil, err
-	}
-	err = parallel.For(ctx, len(tuning), func(m int) error {
-		unit, weights := make([]float32, len(tuning)), make([]float64, len(biases))
-		unit[m] = 1
-		logits, err := logitsAt(ctx, network, unit)
-		for i, logit := range logits {
-			weights[i] = float64(logit - biases[i])
-		}
-		mean, spread := stat.PopMeanStdDev(weights, nil)
-		for _, output := range outputs {
-			tuning[m] += float32((weights[output] - mean) / max(spread, 1e-12) / float64(len(outputs)))
-		}
-		return err
-	})
-	judge := func(ctx context.Context, maps *vision.FeatureMaps, attention vision.Attention) (float64, error) {
-		logits, err := network.Logits(ctx, maps, attention)
-		if err != nil {
-			return 0, err
-		}
 		own := best(logits, outputs)
+		for _, logit := range logits {
+			excess.values[i] += (own - logit) / float32(len(logits))
+		}
 		for _, output := range outputs {
 			logits[output] = -math.MaxFloat32
 		}
 		slices.Sort(logits)
-		return float64(own) - float64(logits[len(logits)-max(1, len(logits)/100)]), nil
+		leads.values[i] = own - logits[len(logits)-max(1, len(logits)/100)]
+		return nil
+	})
+	if err != nil {
+		return match{}, err
 	}
-	return &detector{network, image.Pt(4*Cell, 4*Cell), last, map[int][]float32{last: tuning}, judge}, err
+	m := match{span: search.Point{X: classSpan, Y: classSpan}, scores: leads.resample(p.nodes(0.5)), resemblance: excess.resample(p.cells).standardise()}
+	for _, node := range peaks(m.scores, m.span, func(int) bool { return true }) {
+		lead := float64(m.scores.values[node])
+		m.places = append(m.places, place{at: m.scores.point(node), match: logistic(lead), target: clamp(lead + 0.5)})
+	}
+	for i, lead := range m.scores.values {
+		m.scores.values[i] = float32(logistic(float64(lead)))
+	}
+	m.cue = p.pooled(p.layers, m.places[0].at, m.span)
+	return m, nil
 }

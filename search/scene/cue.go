@@ -9,13 +9,12 @@ import (
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
 	"github.com/heed-models/heed/search/scene/dataset"
-	"github.com/heed-models/heed/search/vision"
 )
 
 // A Cue tells the searcher what to look for.
 type Cue struct {
-	// Templates are pictures of the target, at the size that it has in the scene. Priority is the mean over them, so several
-	// examples can stand for a class, as in the paper.
+	// Templates are pictures of the target, at the size that it has in the scene. If there are several, the one that
+	// matches best is sought.
 	Templates []image.Image
 	// Class, if there are no templates, names one of the network's outputs; see [vision.Network.Class]. An ImageNet
 	// network also answers to the names of the targets of COCO-Search18, such as "cup" and "chair".
@@ -25,9 +24,10 @@ type Cue struct {
 // examplesPerClass is the most targets that stand for a class which the network lacks.
 const examplesPerClass = 8
 
-// A stage sets up the scenes of a data set for a network.
+// A stage sets up the scenes of a data set for a retina.
 type stage struct {
 	*dataset.Dataset
+	retina   Retina
 	examples map[string][]example // by class, for those that the network lacks
 	progress func(done, total int)
 	done     int
@@ -40,13 +40,16 @@ type example struct {
 }
 
 // newStage checks that every scene can be cued. A class that the network lacks is cued by its targets in other pictures.
-func newStage(ctx context.Context, network *vision.Network, d *dataset.Dataset, progress func(done, total int)) (*stage, error) {
-	st := &stage{Dataset: d, examples: map[string][]example{}, progress: progress}
+func newStage(ctx context.Context, r Retina, d *dataset.Dataset, progress func(done, total int)) (*stage, error) {
+	st := &stage{Dataset: d, retina: r, examples: map[string][]example{}, progress: progress}
 	for _, s := range d.Scenes {
+		if err := r.Validate(s.Size); err != nil {
+			return nil, err
+		}
 		if _, done := st.examples[s.Class]; done || s.Template != "" {
 			continue
 		}
-		_, unknown := outputsOf(network, s.Class)
+		_, unknown := outputsOf(r.Network, s.Class)
 		if unknown == nil {
 			continue
 		}
@@ -72,37 +75,38 @@ func examplesOf(ctx context.Context, d *dataset.Dataset, class string) (examples
 		if err != nil {
 			return nil, err
 		}
-		size := image.Pt(int(min(s.Target.Width, float64(s.Size.X/2)))+1, int(min(s.Target.Height, float64(s.Size.Y/2)))+1)
-		examples = append(examples, example{s.File(), patch(opaque(picture), pixel(s.Target.Centre()), size)})
+		centre := image.Pt(int(s.Target.Centre().X), int(s.Target.Centre().Y))
+		half := image.Pt(min(int(s.Target.Width), s.Size.X/2)/2+1, min(int(s.Target.Height), s.Size.Y/2)/2+1)
+		examples = append(examples, example{s.File(), opaque(opaque(picture).SubImage(image.Rectangle{centre.Sub(half), centre.Add(half)}))})
 	}
 	return examples, nil
 }
 
-// each calls use with the picture and cue of some scenes. Only a few are open at once, since the network
-// spreads each over the CPUs, and its maps are large.
-func (st *stage) each(ctx context.Context, scenes []int, use func(scene int, picture image.Image, cue Cue) error) error {
-	const atOnce = 4
-	for batch := range slices.Chunk(scenes, atOnce) {
-		err := parallel.For(ctx, len(batch), func(i int) error {
-			s := &st.Scenes[batch[i]]
-			picture, cue, err := st.open(ctx, s)
-			if err != nil {
-				return err
-			}
-			if err := use(batch[i], picture, cue); err != nil {
-				return fmt.Errorf("%s: %w", s.Name, err)
-			}
-			return nil
-		})
+// AtOnce is the number of pictures that are worth viewing together. The network spreads each over the CPUs, and its maps are large.
+const AtOnce = 4
+
+// see calls use with what [Retina.see] gives for some scenes.
+func (st *stage) see(ctx context.Context, scenes []int, use func(scene int, v *View, deep field)) error {
+	before := st.done
+	st.done += len(scenes)
+	progress := func(done, _ int) {
+		if st.progress != nil {
+			st.progress(before+done, len(st.Scenes))
+		}
+	}
+	return parallel.Batches(ctx, len(scenes), AtOnce, progress, func(i int) error {
+		s := &st.Scenes[scenes[i]]
+		picture, cue, err := st.open(ctx, s)
 		if err != nil {
 			return err
 		}
-		st.done += len(batch)
-		if st.progress != nil {
-			st.progress(st.done, len(st.Scenes))
+		v, deep, err := st.retina.see(ctx, picture, cue)
+		if err != nil {
+			return fmt.Errorf("%s: %w", s.Name, err)
 		}
-	}
-	return nil
+		use(scenes[i], v, deep)
+		return nil
+	})
 }
 
 func (st *stage) open(ctx context.Context, s *dataset.Scene) (image.Image, Cue, error) {
@@ -121,13 +125,4 @@ func (st *stage) open(ctx context.Context, s *dataset.Scene) (image.Image, Cue, 
 		}
 	}
 	return picture, cue, nil
-}
-
-// indexes returns the index of every scene.
-func indexes(d *dataset.Dataset) []int {
-	all := make([]int, len(d.Scenes))
-	for i := range all {
-		all[i] = i
-	}
-	return all
 }

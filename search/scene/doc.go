@@ -1,18 +1,17 @@
-// Package scene takes the search model of Griffith, Townend, Baker and Lepora (2023) from arrays of items to photographs,
-// gives it a fovea, and fits it to people.
+// Package scene takes the search model of Griffith, Townend, Baker and Lepora (2023) from arrays of items to photographs and drawn
+// displays. It gives the searcher a fovea, and has it gather evidence from one fixation to the next.
 //
-// A network looks once at a picture, and at a copy of half the resolution. The similarity of their feature maps to a
-// [Cue] (Eq. 2) is pooled over several widths, and a [Searcher] weighs those maps by their distance from the eye to
-// choose each fixation. There a detector, whose maps are scaled towards the cue (Eq. 4), says whether to stop.
+// A network looks once at a picture and a [Cue], and that gives a [View]: the places that could hold the target, and how far each
+// can be told from it. A [Searcher]'s [Observer] then searches the view, and its [Predictor] says where a person will look next.
 //
-// [Searcher.Observe] readies one picture for searching, and [Searcher.Run] searches all those of a [dataset.Dataset]. [Fit] estimates a searcher from
-// people's fixations. [Searcher.Compare] and [Compare] give the [Metrics] of the ViSioNS benchmark (Travi,
-// Ruarte, Bujia and Kamienkowski 2022).
+//	feature maps                      retina.go
+//	places (Eq. 2)                    match.go, places.go, class.go
+//	their features (Eqs 3, 4)         features.go
+//	eccentricity and crowding         sight.go
+//	evidence and belief               belief.go
+//	the next fixation                 terms.go, gaze.go, readout.go
+//	stopping (Eq. 6) and the key      search.go
 //
-//	priority (Eq. 2)         retina.go, match.go
-//	pooling                  view.go
-//	choice of fixations      terms.go, gaze.go
-//	detection (Eqs 3, 4)     detector.go, class.go
-//
-// Positions are in pixels from the top left corner of the picture.
+// The packages below this one read data sets (dataset), fit a searcher to fixations (gazefit) or to reaction times (timefit), and
+// score it (benchmark, classic, setsize). Positions are in pixels from the top left corner of the picture, unless said to be in degrees.
 package scene

@@ -8,12 +8,11 @@ import (
 	"math/rand/v2"
 
 	"github.com/heed-models/heed/search/scene"
-	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
-// The default searcher looks for a mug with no attention and with some, along one scanpath.
-func ExampleSearcher_Observe() {
+// The default searcher looks for a mug in a picture that was shown at 30 pixels per degree.
+func ExampleSearcher_View() {
 	ctx := context.Background()
 	network, err := vision.OpenNetwork(ctx, "resnet18", vision.Download{Cache: "networks"})
 	if err != nil {
@@ -31,16 +30,10 @@ func ExampleSearcher_Observe() {
 	if err != nil {
 		log.Fatal(err)
 	}
-	observer, err := searcher.Observe(ctx, network, picture, scene.Cue{Templates: []image.Image{mug}})
+	view, err := searcher.View(ctx, scene.Retina{Network: network, PixelsPerDegree: 30}, picture, scene.Cue{Templates: []image.Image{mug}})
 	if err != nil {
 		log.Fatal(err)
 	}
-	task, target := scene.Task{Betas: []float64{0, 0.05}, GiveUpAfter: 30}, &dataset.Box{X: 130, Y: 155, Width: 72, Height: 72}
-	found, err := observer.Search(ctx, task, observer.Centre(), target, rand.New(rand.NewPCG(1, 2)))
-	if err != nil {
-		log.Fatal(err)
-	}
-	for i, result := range found.Results {
-		fmt.Println(task.Betas[i], result.Outcome, result.Fixations)
-	}
+	found := searcher.Observer(view).Search(scene.DefaultTask(), view.Centre(), rand.New(rand.NewPCG(1, 2)))
+	fmt.Println(found.Present, found.Place, found.Sure(), found.Time)
 }

@@ -3,243 +3,273 @@ package scene
 import (
 	"math"
 	"math/rand/v2"
-	"slices"
 
 	"github.com/heed-models/heed/internal/kernel"
 	"github.com/heed-models/heed/search"
-	"github.com/heed-models/heed/search/scene/dataset"
 )
 
-// What the eye remembers of earlier fixations: Gaussians of these widths, in cells, of which a share is kept at each saccade.
+// What the eye remembers of earlier fixations: Gaussians of these widths, in degrees, of which a share is kept at each saccade.
 const (
 	visitedWidth, coveredWidth = 1, 4
 	retention                  = 0.8
 )
 
-// A gaze follows one path at a time through a view, and gives the probability of each cell being fixated next. Simulation
-// and the likelihood both go through it. It is for one goroutine.
-type gaze struct {
-	view      *view
-	stride    int       // between maps
-	maps      []float32 // [mapID][cell]
-	direction []float32 // [component][cell]: the components of each cell, scaled to length 1
+// The widths of the Gaussians, in degrees, over which a belief draws the eye.
+const placeWidth, nearWidth, regionWidth = 1, 2.25, 6
 
-	eye, heading search.Point // in cells; the heading is the unit vector of the last saccade, or zero
+// A gaze follows one path at a time through a view, and gives the probability of each site being fixated next. To search,
+// the sites are the view's places. To predict a person, who may look anywhere, they are its cells.
+type gaze struct {
+	view    *View
+	weights []float64
+	belief  *Belief
+	x, y    []float32 // of the sites, in degrees
+	// searching says that the sites are the places, and that the belief is the searcher's own. Each site's chance is then also in
+	// proportion to its belief. Weights that are fitted to people understate that pull, since their beliefs can only be guessed.
+	searching bool
+
+	stride    int       // between maps
+	maps      []float32 // [row][site]; see [rowOf]
+	direction []float32 // [component][site]: the components of each site, scaled to length 1
+	nearness  []float32 // [place][site]
+	likeliest int       // the place that the maps of the likeliest are for
+
+	eye, heading search.Point // in degrees; the heading is the unit vector of the last saccade, or zero
 	saccade      int          // the number of the next one, from 1
 	covariates   [covariates]float64
 
-	p    []float32 // the probability of each cell, after predict
-	sums []float32 // working memory
+	p                     []float32 // the probability of each site
+	squares, near, scaled []float32 // working memory, as is the rest
+	means                 []float32
 }
 
-func (g *gaze) row(m mapID) []float32 { return g.maps[int(m)*g.stride:][:g.view.cells()] }
+// The read-out's weights never change within a search, so one row holds the sum of its maps.
+const (
+	readoutRow = int(plainMaps)
+	rows       = readoutRow + 1 + int(allMaps-fixedMaps)
+)
 
-// enter turns the gaze to a view.
-func (g *gaze) enter(v *view) *gaze {
-	if g.view == nil || g.view.cells() != v.cells() {
-		g.stride = kernel.Pad(v.cells())
-		g.maps, g.direction = kernel.Floats(int(allMaps)*g.stride), kernel.Floats(components*g.stride)
-		g.p, g.sums = kernel.Floats(g.stride + kernel.Width)[:v.cells()], kernel.Floats(int(allMaps)*kernel.Width)
+func rowOf(m mapID) int {
+	if m >= fixedMaps {
+		return readoutRow + 1 + int(m-fixedMaps)
 	}
-	g.view = v
-	for cell := range v.cells() {
-		values := v.maps.at(cell)
-		for m, value := range values {
-			g.maps[m*g.stride+cell] = value
-		}
-		squares := float32(1e-12)
-		for _, value := range values[mapSalience:][:components] {
-			squares += value * value
-		}
-		for k, value := range values[mapSalience:][:components] {
-			g.direction[k*g.stride+cell] = value / sqrt(squares)
-		}
-	}
-	return g
+	return int(m)
 }
 
-func sqrt(x float32) float32 { return float32(math.Sqrt(float64(x))) }
-
-// begin starts a path.
-func (g *gaze) begin(start search.Point) {
-	clear(g.maps[int(mapPrevious)*g.stride : int(mapCovered+1)*g.stride])
-	g.heading, g.saccade = search.Point{}, 1
-	g.settle(start, 0)
-}
-
-// fixate moves the eye.
-func (g *gaze) fixate(p search.Point) {
-	g.remember(mapPrevious, visitedWidth, 0)
-	g.remember(mapVisited, visitedWidth, retention)
-	g.remember(mapCovered, coveredWidth, retention)
-	dx, dy := p.X/Cell-g.eye.X, p.Y/Cell-g.eye.Y
-	length := math.Hypot(dx, dy) + 1e-9
-	g.heading, g.saccade = search.Point{X: dx / length, Y: dy / length}, g.saccade+1
-	g.settle(p, length)
-}
-
-// remember lets a map fade, and adds a Gaussian around the eye.
-func (g *gaze) remember(m mapID, width float64, kept float32) {
-	profile := func(count int, centre float64) []float32 {
-		values := make([]float32, count)
-		for i := range values {
-			if z := (float64(i) + 0.5 - centre) / width; math.Abs(z) < 5 { // the tails would be subnormal, and slow
-				values[i] = float32(math.Exp(-z * z / 2))
-			}
-		}
-		return values
-	}
-	across, trace := profile(g.view.columns, g.eye.X), g.row(m)
-	for i, down := range profile(g.view.rows, g.eye.Y) {
-		line := trace[i*len(across):][:len(across)]
-		for j, value := range across {
-			line[j] = kept*line[j] + down*value
-		}
-	}
-}
-
-// settle puts the eye at a point, after a saccade of so many cells, and works out all that depends on where it is.
-func (g *gaze) settle(p search.Point, length float64) {
-	g.eye = search.Point{X: p.X / Cell, Y: p.Y / Cell}
-	cell := g.view.cell(p)
-	here, peak := g.view.maps.at(cell), g.view.maps.at(g.view.peak)
-	g.covariates = [covariates]float64{
-		always: 1, lateness: latenessOf(g.saccade), lastDistance: float64(distance(float32(length))),
-		matchHere: float64(here[mapNearMatch]), resemblanceHere: float64(here[mapResemblance]),
-		peakResemblance: float64(peak[mapResemblance]), peakSurround: float64(peak[mapSurround]),
-	}
-	if g.saccade <= 2 {
-		g.covariates[firstSaccade+covariate(g.saccade-1)] = 1
-	}
-	g.mapSaccades()
-	(&kernel.Product{
-		Rows: 1, Depth: components, Columns: g.stride, Step: g.stride,
-		A: kernel.Matrix{Values: g.direction[cell:]}, B: g.matrix(g.direction), C: g.matrix(g.maps[int(mapAlike)*g.stride:]),
-	}).Run()
-	far := g.row(mapDistance)
-	for _, m := range [...][2]mapID{
-		{mapDistanceSquared, mapDistance}, {mapDownwardFar, mapDownward}, {mapHorizontalFar, mapHorizontal}, {mapOnwardFar, mapOnward},
-		{mapMatchFar, mapMatch}, {mapMatchFarSquared, mapMatchFar}, {mapNearMatchFar, mapNearMatch}, {mapNearMatchFarSquared, mapNearMatchFar},
-		{mapResemblanceFar, mapResemblance}, {mapAlikeFar, mapAlike},
-	} {
-		product, factor := g.row(m[0])[:len(far)], g.row(m[1])[:len(far)]
-		for i, u := range far {
-			product[i] = u * factor[i]
-		}
-	}
-}
-
-// mapSaccades fills in the maps of the length and direction of a saccade to each cell.
-func (g *gaze) mapSaccades() {
-	clear(g.maps[int(mapLength)*g.stride : int(mapDistance)*g.stride])
-	far, right, down, horizontal := g.row(mapDistance), g.row(mapRightward), g.row(mapDownward), g.row(mapHorizontal)
-	cardinal, onward, inLine, pieces := g.row(mapCardinalFar), g.row(mapOnward), g.row(mapInLine), g.maps[int(mapLength)*g.stride:]
-	headingX, headingY := float32(g.heading.X), float32(g.heading.Y)
-	moved, i := headingX*headingX+headingY*headingY, 0
-	for row := range g.view.rows {
-		dy := float32(float64(row) + 0.5 - g.eye.Y)
-		for column := range g.view.columns {
-			dx := float32(float64(column) + 0.5 - g.eye.X)
-			eccentricity := sqrt(dx*dx+dy*dy) + 1e-6
-			u, cos, sin := distance(eccentricity), dx/eccentricity, dy/eccentricity
-			cos2, turn := 2*cos*cos-1, cos*headingX+sin*headingY
-			far[i], right[i], down[i], horizontal[i], cardinal[i] = u, cos, sin, cos2, u*(2*cos2*cos2-1)
-			onward[i], inLine[i] = turn, 2*turn*turn-moved
-
-			// The curve is straight between evenly spaced knots, is 0 at the first, and runs on past the last.
-			along := u * float32(lengthPieces+1)
-			knot := min(int(along), lengthPieces-1)
-			pieces[knot*g.stride+i] = along - float32(knot)
-			if knot > 0 {
-				pieces[(knot-1)*g.stride+i] = float32(knot+1) - along
-			}
-			i++
-		}
-	}
-}
+func (g *gaze) row(m mapID) []float32 { return g.maps[rowOf(m)*g.stride:][:g.stride] }
 
 func (g *gaze) matrix(values []float32) kernel.Matrix {
 	return kernel.Matrix{Values: values, Row: g.stride}
 }
 
-// predict sets g.p for a searcher that has a weight for each of the terms.
-func (g *gaze) predict(weights []float64) {
-	var byMap [allMaps]float32
-	for i, t := range terms {
-		byMap[t.of] += float32(weights[i] * g.covariates[t.times])
+func newGaze(v *View, weights []float64, sight Sight, sites []search.Point) *gaze {
+	n := kernel.Pad(len(sites))
+	g := &gaze{
+		view: v, weights: weights, belief: newBelief(v, sight), x: make([]float32, len(sites)), y: make([]float32, len(sites)),
+		stride: n, maps: kernel.Floats(rows * n), direction: kernel.Floats(components * n),
+		p: kernel.Floats(n)[:len(sites)], squares: kernel.Floats(n), near: kernel.Floats(n), scaled: kernel.Floats(n),
+		nearness: kernel.Floats(len(v.places) * n), likeliest: -1, means: kernel.Floats(int(allMaps) + kernel.Width),
 	}
-	kernel.Multiply(g.matrix(g.p[:g.stride]), kernel.Matrix{Values: byMap[:], Row: len(byMap)}, g.matrix(g.maps), 1, len(byMap), g.stride)
-	clear(g.p[len(g.p):cap(g.p)])
-	const least = -50 // no cell is impossible, or subnormal
-	strongest, total := g.p[0], 0.0
+	var readout [2 * components]float32
+	for i, t := range terms {
+		if t.inReadout() {
+			readout[t.of-mapSalience] = float32(weights[i])
+		}
+	}
+	for i, site := range sites {
+		g.x[i], g.y[i], g.scaled[i] = float32(site.X), float32(site.Y), 1
+		values := g.fixedAt(site)
+		for m, value := range values[:plainMaps] {
+			g.maps[m*n+i] = value
+		}
+		g.maps[readoutRow*n+i] = dot(readout[:], values[mapSalience:])
+		for k, value := range unit(values) {
+			g.direction[k*n+i] = value
+		}
+	}
+	for j, p := range v.places {
+		g.squaresFrom(p.at, g.nearness[j*n:])
+	}
+	kernel.Exp(g.nearness, g.nearness, 0, -0.5/(placeWidth*placeWidth))
+	return g
+}
+
+// fixedAt returns the view's maps at a point in degrees.
+func (g *gaze) fixedAt(p search.Point) []float32 {
+	return g.view.maps.at(g.view.Cell(search.Point{X: p.X * g.view.scale, Y: p.Y * g.view.scale}))
+}
+
+// unit returns the components among a point's maps, scaled to length 1.
+func unit(maps []float32) (direction [components]float32) {
+	own := maps[mapSalience:][:components]
+	scale := 1 / sqrt(dot(own, own)+1e-12)
+	for k, value := range own {
+		direction[k] = value * scale
+	}
+	return direction
+}
+
+// squaresFrom sets the squared distance of each site from a point.
+func (g *gaze) squaresFrom(p search.Point, squares []float32) {
+	x, y := float32(p.X), float32(p.Y)
+	for i := range g.x {
+		squares[i] = (g.x[i]-x)*(g.x[i]-x) + (g.y[i]-y)*(g.y[i]-y)
+	}
+}
+
+// begin starts a path, at a point in degrees. The noise may be nil, as for [Belief.update].
+func (g *gaze) begin(start search.Point, state State, noise *rand.Rand) {
+	clear(g.maps[rowOf(mapPrevious)*g.stride : rowOf(mapCovered+1)*g.stride])
+	g.eye, g.heading, g.saccade = start, search.Point{}, 1
+	g.covariates[lastDistance] = 0
+	g.belief.reset(state)
+	g.belief.update(start, noise)
+}
+
+// fixate moves the eye, after a call of predict.
+func (g *gaze) fixate(p search.Point, noise *rand.Rand) {
+	kernel.Exp(g.row(mapPrevious), g.squares, 0, -0.5/(visitedWidth*visitedWidth))
+	kernel.Blend(g.row(mapVisited), g.row(mapPrevious), g.row(mapVisited), retention, g.scaled)
+	kernel.Exp(g.near, g.squares, 0, -0.5/(coveredWidth*coveredWidth))
+	kernel.Blend(g.row(mapCovered), g.near, g.row(mapCovered), retention, g.scaled)
+	length := math.Sqrt(squaredDistance(p, g.eye)) + 1e-9
+	g.eye, g.heading, g.saccade = p, search.Point{X: (p.X - g.eye.X) / length, Y: (p.Y - g.eye.Y) / length}, g.saccade+1
+	g.covariates[lastDistance] = float64(distance(float32(length)))
+	g.belief.update(p, noise)
+}
+
+// predict sets g.p.
+func (g *gaze) predict() {
+	g.mapSaccades()
+	g.mapBelief()
+	here := g.fixedAt(g.eye)
+	direction := unit(here)
+	kernel.Multiply(g.matrix(g.row(mapAlike)), kernel.Matrix{Values: direction[:], Row: components}, g.matrix(g.direction), 1, components, g.stride)
+	for _, m := range timesDistance {
+		kernel.ScaleRows(g.row(m[0]), g.row(m[1]), 0, g.row(mapDistance))
+	}
+	c := &g.covariates
+	c[always], c[firstSaccade], c[secondSaccade], c[lateness], c[resemblanceHere] = 1, 0, 0, latenessOf(g.saccade), float64(here[mapResemblancePooled])
+	if g.saccade <= 2 {
+		c[firstSaccade+covariate(g.saccade-1)] = 1
+	}
+
+	byRow := [rows]float32{readoutRow: 1}
+	for i, t := range terms[:len(terms)-2*components] {
+		byRow[rowOf(t.of)] += float32(g.weights[i] * c[t.times])
+	}
+	all := g.p[:g.stride]
+	kernel.Multiply(g.matrix(all), kernel.Matrix{Values: byRow[:], Row: rows}, g.matrix(g.maps), 1, rows, g.stride)
+	if g.searching {
+		for i, logOdds := range g.belief.logOdds {
+			g.p[i] += logOdds - g.belief.logOdds[g.belief.Best]
+		}
+	}
+	clear(all[len(g.p):])
+	strongest, total := g.p[0], float32(0)
 	for _, pull := range g.p {
 		if pull > strongest {
 			strongest = pull
 		}
 	}
-	for i, pull := range g.p {
-		odds := math.Exp(float64(max(pull-strongest, least)))
-		g.p[i], total = float32(odds), total+odds
+	kernel.Exp(all, all, strongest, 1)
+	clear(all[len(g.p):])
+	for _, odds := range g.p {
+		total += odds
 	}
-	share := float32(1 / total)
+	share := 1 / total
 	for i := range g.p {
 		g.p[i] *= share
+	}
+}
+
+var timesDistance = [...][2]mapID{
+	{mapDistanceSquared, mapDistance}, {mapDownwardFar, mapDownward}, {mapHorizontalFar, mapHorizontal}, {mapOnwardFar, mapOnward},
+	{mapLikeliestFar, mapLikeliest}, {mapLikeliestRegionFar, mapLikeliestRegion}, {mapLikeliestRegionFarSquared, mapLikeliestRegionFar},
+	{mapAlikeFar, mapAlike},
+}
+
+// mapSaccades fills in the maps of the length and direction of a saccade to each site.
+func (g *gaze) mapSaccades() {
+	pieces, n := g.maps[rowOf(mapLength)*g.stride:rowOf(mapDistance)*g.stride], len(g.x)
+	clear(pieces)
+	far, right, down, horizontal := g.row(mapDistance)[:n], g.row(mapRightward)[:n], g.row(mapDownward)[:n], g.row(mapHorizontal)[:n]
+	cardinal, onward, inLine, squares, y := g.row(mapCardinalFar)[:n], g.row(mapOnward)[:n], g.row(mapInLine)[:n], g.squares[:n], g.y[:n]
+	eyeX, eyeY, headingX, headingY := float32(g.eye.X), float32(g.eye.Y), float32(g.heading.X), float32(g.heading.Y)
+	moved := headingX*headingX + headingY*headingY
+	for i, x := range g.x {
+		dx, dy := x-eyeX, y[i]-eyeY
+		squares[i] = dx*dx + dy*dy
+		eccentricity := sqrt(squares[i]) + 1e-6
+		u, cos, sin := distance(eccentricity), dx/eccentricity, dy/eccentricity
+		cos2, turn := cos*cos-sin*sin, cos*headingX+sin*headingY
+		far[i], right[i], down[i], horizontal[i], cardinal[i] = u, cos, sin, cos2, u*(2*cos2*cos2-1)
+		onward[i], inLine[i] = turn, 2*turn*turn-moved
+
+		// The curve is straight between evenly spaced knots, is 0 at the first, and runs on past the last.
+		along := u * float32(lengthPieces+1)
+		knot := min(int(along), lengthPieces-1)
+		pieces[knot*g.stride+i] = along - float32(knot)
+		if knot > 0 {
+			pieces[(knot-1)*g.stride+i] = float32(knot+1) - along
+		}
+	}
+}
+
+// mapBelief fills in the maps of where the target is believed to be.
+func (g *gaze) mapBelief() {
+	b := g.belief
+	if b.Best < 0 {
+		return
+	}
+	kernel.Multiply(g.matrix(g.row(mapBelief)), kernel.Matrix{Values: b.Where, Row: len(b.Where)}, g.matrix(g.nearness), 1, len(b.Where), g.stride)
+	if b.Best == g.likeliest {
+		return
+	}
+	g.likeliest = b.Best
+	g.squaresFrom(g.view.places[b.Best].at, g.near)
+	for k, width := range [...]float32{placeWidth, nearWidth, regionWidth} {
+		kernel.Exp(g.row(mapLikeliest+mapID(k)), g.near, 0, -0.5/(width*width))
 	}
 }
 
 // differentiate sets the derivative of the log-probability of a cell with respect to each weight: the term's value at that
 // cell, less its mean under g.p.
 func (g *gaze) differentiate(cell int, derivatives []float64) {
-	fixed, moving := g.sums[:fixedMaps], g.sums[fixedMaps:]
-	kernel.Multiply(kernel.Matrix{Values: fixed, Row: len(fixed)}, g.matrix(g.p),
-		kernel.Matrix{Values: g.view.maps.values, Row: len(fixed)}, 1, len(g.p), len(fixed))
-	// Only the first column of this product is wanted, but a whole vector of them is quicker than one.
-	kernel.Multiply(kernel.Matrix{Values: moving, Row: kernel.Width}, g.matrix(g.maps[int(fixedMaps)*g.stride:]),
-		kernel.Matrix{Values: g.p[:cap(g.p)], Row: 1}, int(allMaps-fixedMaps), len(g.p), kernel.Width)
+	kernel.Multiply(kernel.Matrix{Values: g.means, Row: int(fixedMaps)}, g.matrix(g.p),
+		kernel.Matrix{Values: g.view.maps.values, Row: int(fixedMaps)}, 1, len(g.p), int(fixedMaps))
+	for m, value := range g.view.maps.at(cell) {
+		g.means[m] -= value
+	}
+	for m := fixedMaps; m < allMaps; m++ {
+		g.means[m] = g.expectation(g.row(m)) - g.row(m)[cell]
+	}
 	for i, t := range terms {
-		mean := g.sums[t.of]
-		if t.of >= fixedMaps {
-			mean = moving[(t.of-fixedMaps)*kernel.Width]
+		derivatives[i] = -float64(g.means[t.of]) * g.covariates[t.times]
+	}
+}
+
+// expectation returns the mean of a map under g.p.
+func (g *gaze) expectation(values []float32) (sum float32) {
+	lanes := g.means[allMaps:]
+	clear(lanes)
+	kernel.ScaleRows(g.near, values, 0, g.p[:g.stride])
+	kernel.SumRows(lanes, kernel.Matrix{Values: g.near, Row: kernel.Width}, g.stride/kernel.Width)
+	for _, lane := range lanes {
+		sum += lane
+	}
+	return sum
+}
+
+// choose draws the next site.
+func (g *gaze) choose(rng *rand.Rand) int {
+	g.predict()
+	rest := rng.Float32()
+	for site, p := range g.p {
+		rest -= p
+		if rest < 0 {
+			return site
 		}
-		derivatives[i] = float64(g.row(t.of)[cell]-mean) * g.covariates[t.times]
 	}
-}
-
-// follow leads the gaze along a path, and calls visit with the cell of each fixation but the first, once g.p is ready for it.
-func (g *gaze) follow(path []search.Point, weights []float64, visit func(cell int)) {
-	g.begin(path[0])
-	for i, p := range path[1:] {
-		g.predict(weights)
-		visit(g.view.cell(p))
-		if i+2 < len(path) {
-			g.fixate(p)
-		}
-	}
-}
-
-// choose draws the next fixation: a cell, and then any point of it.
-func (g *gaze) choose(weights []float64, rng *rand.Rand) search.Point {
-	g.predict(weights)
-	rest := rng.Float64()
-	cell := slices.IndexFunc(g.p[:len(g.p)-1], func(p float32) bool {
-		rest -= float64(p)
-		return rest < 0
-	})
-	if cell < 0 {
-		cell = len(g.p) - 1
-	}
-	b := g.view.bounds(cell)
-	return search.Point{X: float64(b.Min.X + rng.IntN(b.Dx())), Y: float64(b.Min.Y + rng.IntN(b.Dy()))}
-}
-
-// wander searches freely, until the eye is on the target or has made so many fixations, the start included.
-func (g *gaze) wander(weights []float64, start search.Point, target *dataset.Box, limit int, rng *rand.Rand) dataset.Trial {
-	t := dataset.Trial{Fixations: []search.Point{start}, Found: target.Reached(start), Limit: limit}
-	g.begin(start)
-	for !t.Found && len(t.Fixations) < limit {
-		p := g.choose(weights, rng)
-		t.Fixations, t.Found = append(t.Fixations, p), target.Reached(p)
-		g.fixate(p)
-	}
-	return t
+	return len(g.p) - 1
 }

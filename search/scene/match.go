@@ -1,87 +1,159 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"image"
+	"math"
 	"slices"
 
+	"github.com/heed-models/heed/internal/kernel"
 	"github.com/heed-models/heed/internal/parallel"
+	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/vision"
 )
 
-// A likeness is how well each node of a scene matches a cue in one layer.
-type likeness struct {
-	structure field // SSIM
-	means     field // SSIM of the maps' means alone: what is left of it once pooling has lost their arrangement
+// A match is what a picture has to offer to one cue.
+type match struct {
+	span        search.Point // the cue's width and height
+	cue         [][]float32  // its pooled features, by layer
+	scores      field        // how well its arrangement fits at each node, up to 1
+	resemblance field        // on cells, in z-scores: how far each has its features, in any arrangement
+	places      []place      // which lack their distances from the cue
 }
 
-// sampling returns how many nodes a template of so many pixels reaches on each side of its centre, and the step at which they
-// are compared, which keeps the work bounded.
-func sampling(pixels int) (reach, step int) {
-	const mostSteps = 3
-	reach = max(1, pixels/Cell)
-	step = (reach + mostSteps - 1) / mostSteps
-	return reach / step * step, step
+func (m match) best() (score float64) {
+	for _, p := range m.places {
+		score = max(score, p.match)
+	}
+	return score
 }
 
-// compare slides a template's maps over a scene's, both on nodes, and averages Eq. 2 over the maps. The template is of the
-// given size, around its middle node. Past the edge of the scene its last nodes repeat.
-func compare(ctx context.Context, scene, template field, size image.Point) (likeness, error) {
-	reachX, stepX := sampling(size.X)
-	reachY, stepY := sampling(size.Y)
-	var offsets []image.Point
-	var taps [][]float32
-	own := newSums(scene.depth)
-	dataRange := float32(0)
-	for dy := -reachY; dy <= reachY; dy += stepY {
-		for dx := -reachX; dx <= reachX; dx += stepX {
-			tap := template.at((template.rows/2+dy)*template.columns + template.columns/2 + dx)
-			offsets, taps, dataRange = append(offsets, image.Pt(dx, dy)), append(taps, tap), max(dataRange, slices.Max(tap))
-			own.add(tap, tap)
+// matchTemplates returns the match of the template that fits best, with the resemblance to all of them.
+func (p *percept) matchTemplates(ctx context.Context, r Retina, templates []image.Image) (match, error) {
+	matches, resemblances := make([]match, len(templates)), make([]field, len(templates))
+	for i, template := range templates {
+		projected := r.project(template, p.ground)
+		layers, err := projected.features(ctx, r.Network, p.numbers...)
+		if err != nil {
+			return match{}, err
+		}
+		matches[i], err = p.matchTemplate(ctx, layers, projected.size)
+		if err != nil {
+			return match{}, err
+		}
+		resemblances[i] = matches[i].resemblance
+	}
+	m := slices.MaxFunc(matches, func(a, b match) int { return cmp.Compare(a.best(), b.best()) })
+	m.resemblance = consensus(resemblances...)
+	return m, nil
+}
+
+func (p *percept) matchTemplate(ctx context.Context, template []field, span search.Point) (match, error) {
+	const (
+		mostNodes = 32  // across a template, which bounds the work
+		faint     = 0.1 // the share of the cue's energy below which nothing is there
+		ample     = 0.9 // the share from which more is no better
+	)
+	centre := search.Point{X: span.X / 2, Y: span.Y / 2}
+	m := match{span: span, cue: p.pooled(template, centre, span)}
+	m.resemblance = consensus(p.resemblance(middleLayer, m), p.resemblance(deepLayer, m))
+
+	stride := 4.0 / Resolution
+	nodes := p.nodes(stride * math.Ceil(max(span.X, span.Y)/stride/mostNodes))
+	spacing := nodes.x.spacing
+	reachX, reachY := int(centre.X/spacing), int(centre.Y/spacing)
+	scene := p.contours(p.layers, lattice{nodes.x.widened(reachX), nodes.y.widened(reachY)}, p.size)
+	own := p.contours(template, lattice{axis{1, centre.X, spacing}.widened(reachX), axis{1, centre.Y, spacing}.widened(reachY)}, span)
+	products, energies, err := correlate(ctx, scene, own, welch(centre.X), welch(centre.Y))
+	if err != nil {
+		return match{}, err
+	}
+	// The score is the term of Eq. 2 that compares means, applied to all the maps at once. Places are its peaks, but a poor
+	// match to the middle of an item is preferred to a better one to its edge.
+	m.scores = newField(nodes, 1)
+	priority := newField(nodes, 1)
+	for i, energy := range energies {
+		m.scores.values[i] = 2 * products[i] / (energy + 1)
+		priority.values[i] = m.scores.values[i] + 2*min(1, energy/ample)
+	}
+	for _, node := range peaks(priority, span, func(i int) bool { return energies[i] > faint }) {
+		m.places = append(m.places, m.scores.refine(node))
+	}
+	identify(m.places)
+	return m, nil
+}
+
+// contours returns the fine layer on some nodes, less its response to the ground, and silent outside a picture of some size.
+func (p *percept) contours(layers []field, nodes lattice, size search.Point) field {
+	const spill = 0.25 // how far past a picture's edge its own contours reach, in degrees
+	smooth := triangle(1.5 * nodes.x.spacing)
+	f := layers[fineLayer].pool(nodes, smooth, smooth).less(p.resting[fineLayer])
+	for i := range f.points() {
+		if at := f.point(i); min(at.X, at.Y, size.X-at.X, size.Y-at.Y) < -spill {
+			clear(f.at(i))
 		}
 	}
-	if dataRange == 0 {
-		dataRange = 1
+	return f
+}
+
+// correlate slides a template over a scene, wherever it fits whole, and weighs its nodes by two windows. It returns their
+// inner product and the scene's own, both as shares of the template's.
+func correlate(ctx context.Context, scene, template field, across, down window) (products, energies []float32, err error) {
+	width, height := template.x.count, template.y.count
+	columns, rows := scene.x.count-width+1, scene.y.count-height+1
+	weights := func(w window, a axis) []float32 {
+		list := make([]float32, a.count)
+		for i := range list {
+			list[i] = float32(w.weight(a.position(i) - a.position(a.count/2)))
+		}
+		return list
 	}
-	share, out := 1/float64(len(taps)), likeness{newField(scene.lattice, 1), newField(scene.lattice, 1)}
-	return out, parallel.For(ctx, scene.rows, func(row int) error {
-		seen := newSums(scene.depth)
-		for column := range scene.columns {
-			clear(seen)
-			for i, offset := range offsets {
-				y, x := min(max(row+offset.Y, 0), scene.rows-1), min(max(column+offset.X, 0), scene.columns-1)
-				seen.add(scene.at(y*scene.columns+x), taps[i])
-			}
-			var structure, means float64
-			for m, s := range seen {
-				x, y := s.moments(share), own[m].moments(share)
-				structure += vision.SSIM(x, y, float64(s.product)*share-x.Mean*y.Mean, float64(dataRange))
-				means += vision.SSIM(vision.Moments{Mean: x.Mean}, vision.Moments{Mean: y.Mean}, 0, float64(dataRange))
-			}
-			node := row*scene.columns + column
-			out.structure.values[node], out.means.values[node] = float32(structure)/float32(scene.depth), float32(means)/float32(scene.depth)
+	byColumn, byRow := weights(across, template.x), weights(down, template.y)
+	// Each row of the template is a column of taps, so one product matches a row of the scene with them all.
+	taps, own := kernel.Matrix{Row: kernel.Pad(height)}, float32(1e-4) // so that a cue of plain ground matches nothing
+	taps.Values = kernel.Floats(width * template.depth * taps.Row)
+	for i := range template.points() {
+		weight := byRow[i/width] * byColumn[i%width]
+		own += weight * dot(template.at(i), template.at(i))
+		for m, value := range template.at(i) {
+			taps.Values[(i%width*template.depth+m)*taps.Row+i/width] = weight * value
+		}
+	}
+	partial, rowEnergies := kernel.Floats(scene.y.count*columns*taps.Row), make([]float32, scene.y.count*columns)
+	err = parallel.For(ctx, scene.y.count, func(row int) error {
+		kernel.Multiply(kernel.Matrix{Values: partial[row*columns*taps.Row:], Row: taps.Row},
+			kernel.Matrix{Values: scene.values[row*scene.x.count*scene.depth:], Row: scene.depth}, taps, columns, width*scene.depth, taps.Row)
+		squares := make([]float32, scene.x.count)
+		for x := range squares {
+			squares[x] = dot(scene.at(row*scene.x.count+x), scene.at(row*scene.x.count+x))
+		}
+		for x := range columns {
+			rowEnergies[row*columns+x] = dot(byColumn, squares[x:])
 		}
 		return nil
 	})
-}
-
-// A sum gathers one map over a window: its values, their squares, and their products with the template's.
-type sum struct{ value, square, product float32 }
-
-type sums []sum
-
-func newSums(maps int) sums { return make(sums, maps) }
-
-func (s sums) add(values, template []float32) {
-	values, template = values[:len(s)], template[:len(s)]
-	for m := range s {
-		s[m].value += values[m]
-		s[m].square += values[m] * values[m]
-		s[m].product += values[m] * template[m]
+	products, energies = make([]float32, rows*columns), make([]float32, rows*columns)
+	for node := range products {
+		for i, weight := range byRow {
+			products[node] += partial[(node+i*columns)*taps.Row+i]
+			energies[node] += weight * rowEnergies[node+i*columns]
+		}
+		products[node], energies[node] = products[node]/own, energies[node]/own
 	}
+	return products, energies, err
 }
 
-func (s sum) moments(share float64) vision.Moments {
-	mean := float64(s.value) * share
-	return vision.Moments{Mean: mean, Variance: float64(s.square)*share - mean*mean}
+// resemblance returns, for each cell, the mean over a layer's maps of Eq. 2 once pooling has left only their means.
+func (p *percept) resemblance(layer int, m match) field {
+	pooled, out := p.layers[layer].pool(p.cells, welch(m.span.X/2), welch(m.span.Y/2)), newField(p.cells, 1)
+	dataRange := max(1e-6, float64(slices.Max(m.cue[layer])))
+	for cell := range out.values {
+		sum := 0.0
+		for k, value := range pooled.at(cell) {
+			sum += vision.SSIM(vision.Moments{Mean: float64(value)}, vision.Moments{Mean: float64(m.cue[layer][k])}, 0, dataRange)
+		}
+		out.values[cell] = float32(sum) / float32(pooled.depth)
+	}
+	return out
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"image"
 	"image/color"
+	"slices"
 
 	"golang.org/x/image/draw"
 
@@ -38,31 +39,30 @@ func ReadTemplate(ctx context.Context, path string, bitDepth int, scene image.Im
 
 // opaque returns a copy of a picture, at the origin, with [images.Background] behind whatever is transparent.
 func opaque(picture image.Image) *image.RGBA {
-	out := image.NewRGBA(image.Rectangle{Max: picture.Bounds().Size()})
-	draw.Draw(out, out.Rect, image.NewUniform(color.Gray{Y: images.Background}), image.Point{}, draw.Src)
+	out := plain(picture.Bounds().Size(), color.Gray{Y: images.Background})
 	draw.Draw(out, out.Rect, picture, picture.Bounds().Min, draw.Over)
 	return out
 }
 
-// halve returns a picture with the mean of every four pixels.
-func halve(picture *image.RGBA) *image.RGBA {
-	half := image.NewRGBA(image.Rectangle{Max: picture.Rect.Max.Div(2)})
-	draw.ApproxBiLinear.Scale(half, half.Rect, picture, image.Rectangle{Max: half.Rect.Max.Mul(2)}, draw.Src, nil)
-	return half
-}
-
-// patch returns the pixels around a point. Past the picture's edge its last ones repeat, which adds no contour.
-func patch(picture *image.RGBA, centre, size image.Point) *image.RGBA {
-	out, corner, last := image.NewRGBA(image.Rectangle{Max: size}), centre.Sub(size.Div(2)), picture.Rect.Max.Sub(image.Pt(1, 1))
-	for y := range size.Y {
-		for x := range size.X {
-			out.SetRGBA(x, y, picture.RGBAAt(min(max(corner.X+x, 0), last.X), min(max(corner.Y+y, 0), last.Y)))
-		}
-	}
+func plain(size image.Point, colour color.Color) *image.RGBA {
+	out := image.NewRGBA(image.Rectangle{Max: size})
+	draw.Draw(out, out.Rect, image.NewUniform(colour), image.Point{}, draw.Src)
 	return out
 }
 
-// framed returns a template in the middle of a patch.
-func framed(template image.Image, size image.Point) *image.RGBA {
-	return patch(opaque(template), template.Bounds().Size().Div(2), size)
+// groundOf returns the median of each channel, which for a drawn display is the colour of its background.
+func groundOf(picture *image.RGBA) color.RGBA {
+	var counts [3][256]int
+	for pixel := range slices.Chunk(picture.Pix, 4) {
+		counts[0][pixel[0]]++
+		counts[1][pixel[1]]++
+		counts[2][pixel[2]]++
+	}
+	median := func(channel int) (level uint8) {
+		for below := counts[channel][0]; 2*below < len(picture.Pix)/4; below += counts[channel][level] {
+			level++
+		}
+		return level
+	}
+	return color.RGBA{median(0), median(1), median(2), 255}
 }

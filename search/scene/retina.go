@@ -1,116 +1,129 @@
 package scene
 
 import (
+	"cmp"
 	"context"
 	"image"
-	"slices"
+	"image/color"
+	"math"
+
+	"golang.org/x/image/draw"
 
 	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
 
-// layersOf returns a network's last layers whose cells are at most 4, 8 and 16 pixels apart.
+// Resolution is the pixels per degree of visual angle at which the network sees every picture. It is about that of a lab's
+// screen, and is taken to be a picture's own unless [Retina.PixelsPerDegree] says otherwise.
+const Resolution = 32
+
+// A Retina turns pictures into feature maps.
+type Retina struct {
+	Network *vision.Network
+	// PixelsPerDegree is the number of a picture's pixels that spanned a degree of visual angle. Zero means [Resolution].
+	PixelsPerDegree float64
+}
+
+// Validate reports why pictures of a size cannot be seen, if they cannot.
+func (r Retina) Validate(size image.Point) error {
+	const least, most = 4, 1000
+	scale := r.scale()
+	if !(scale >= least && scale <= most) {
+		return input.Errorf("%v is %g; expected %d to %d, such as 30 for 1024 pixels that span 34 degrees", input.Field("Retina.PixelsPerDegree"), scale, least, most)
+	}
+	width, height := float64(size.X)/scale, float64(size.Y)/scale
+	if min(width, height) < 1 || width*height*Resolution*Resolution > dataset.MaxPixels {
+		return input.Errorf("at %g pixels per degree, a picture of %dx%d spans %.3g x %.3g degrees, which no screen does; check %v",
+			scale, size.X, size.Y, width, height, input.Field("Retina.PixelsPerDegree"))
+	}
+	return nil
+}
+
+func (r Retina) scale() float64 { return cmp.Or(r.PixelsPerDegree, Resolution) }
+
+// The layers of the network that the searcher uses.
+const (
+	firstLayer  = iota // colour and contrast
+	fineLayer          // the last whose cells are 4 pixels apart: edges, and their arrangement
+	middleLayer        // 8 pixels: orientation and curvature
+	deepLayer          // 16 pixels: parts of things
+	usedLayers
+)
+
 func layersOf(network *vision.Network) ([]int, error) {
-	layers := make([]int, 3)
+	layers := make([]int, usedLayers)
+	layers[firstLayer] = 1
 	for layer := 1; layer <= network.Layers(); layer++ {
-		for i := range layers {
-			if l := network.Layer(layer); l.Resumable && l.Stride <= 4<<i {
+		for i := fineLayer; i < usedLayers; i++ {
+			if l := network.Layer(layer); l.Resumable && l.Stride <= 2<<i {
 				layers[i] = layer
 			}
 		}
 	}
-	if layers[0] == 0 {
+	if layers[fineLayer] == 0 {
 		return nil, input.Errorf("the network has no layer whose cells are 4 pixels apart or less; choose a convolutional one, such as resnet18")
 	}
 	return layers, nil
 }
 
-// A retina sees a picture in full detail, as the fovea does, or in half, as the periphery does.
-type retina struct {
-	network *vision.Network
-	layers  []int
-	half    bool
+// A projection is a picture as it falls on the retina: at [Resolution], in a margin of plain ground.
+type projection struct {
+	pixels *image.RGBA
+	margin search.Point // in degrees, as is the picture's size
+	size   search.Point
 }
 
-// features returns the maps of some layers, placed in the pixels of the whole picture.
-func (r retina) features(ctx context.Context, picture *image.RGBA, layers ...int) ([]field, error) {
-	scale := 1.0
-	if r.half {
-		picture, scale = halve(picture), 2
+// optics blurs by one pixel as it resamples. Without that, a network's strides make its response to a sharp edge depend on
+// just where the edge falls (Zhang 2019).
+var optics = &draw.Kernel{Support: 2.5, At: func(t float64) float64 { return math.Exp(-t * t / 2) }}
+
+// project lays a picture on its ground. The margin, of a degree, keeps the network's response to its own border off the picture.
+func (r Retina) project(picture image.Image, ground color.RGBA) projection {
+	bounds, margin := picture.Bounds(), int(math.Round(r.scale()))
+	inner := image.Rectangle{Max: bounds.Size()}.Add(image.Pt(margin, margin))
+	mounted := plain(inner.Max.Add(inner.Min), ground)
+	draw.Draw(mounted, inner, picture, bounds.Min, draw.Over)
+	side := func(pixels int) int { return int(math.Round(float64(pixels) * Resolution / r.scale())) }
+	out := image.NewRGBA(image.Rect(0, 0, side(mounted.Rect.Dx()), side(mounted.Rect.Dy())))
+	optics.Scale(out, out.Rect, mounted, mounted.Rect, draw.Src, nil)
+	degrees := func(p image.Point) search.Point {
+		return search.Point{X: float64(p.X) / r.scale(), Y: float64(p.Y) / r.scale()}
 	}
-	found, err := r.network.Features(ctx, picture, layers...)
+	return projection{out, degrees(inner.Min), degrees(inner.Size())}
+}
+
+// features returns the maps of some layers, placed from the picture's top left corner. The pixels may be at any resolution.
+func (p projection) features(ctx context.Context, network *vision.Network, layers ...int) ([]field, error) {
+	found, err := network.Features(ctx, p.pixels, layers...)
 	fields := make([]field, len(found))
 	for i, f := range found {
-		l := r.network.Layer(f.Layer)
-		fields[i] = field{lattice{f.Rows, f.Columns, scale * l.Centre, scale * float64(l.Stride)}, f.Maps, f.Values}
+		l := network.Layer(f.Layer)
+		along := func(cells, pixels int, size, margin float64) axis {
+			pixel := (size + 2*margin) / float64(pixels)
+			return axis{cells, l.Centre*pixel - margin, float64(l.Stride) * pixel}
+		}
+		x, y := along(f.Columns, p.pixels.Rect.Dx(), p.size.X, p.margin.X), along(f.Rows, p.pixels.Rect.Dy(), p.size.Y, p.margin.Y)
+		fields[i] = field{lattice{x, y}, f.Maps, f.Values}
 	}
 	return fields, err
 }
 
-// A glimpse is what one retina makes of a scene under a cue.
-type glimpse struct {
-	match       field // on nodes, in z-scores: how well the cue fits there
-	resemblance field // on cells, in z-scores: the same after pooling has lost the arrangement of the features
-	deep        field // on cells: the deepest of the layers
+// halved returns the projection with the mean of every four pixels.
+func (p projection) halved() projection {
+	half := image.NewRGBA(image.Rectangle{Max: p.pixels.Rect.Max.Div(2)})
+	draw.ApproxBiLinear.Scale(half, half.Rect, p.pixels, p.pixels.Rect, draw.Src, nil)
+	p.pixels = half
+	return p
 }
 
-func (r retina) glimpse(ctx context.Context, picture *image.RGBA, cue Cue) (glimpse, error) {
-	g, layers := newGrid(picture.Rect.Max), r.layers
-	if len(cue.Templates) == 0 {
-		layers = append(slices.Clip(layers), r.network.Layers())
+// restingResponse returns the response of each map of some layers to plain ground.
+func restingResponse(ctx context.Context, network *vision.Network, ground color.RGBA, layers []int) ([][]float32, error) {
+	found, err := network.Features(ctx, plain(image.Pt(3*Resolution, 3*Resolution), ground), layers...)
+	responses := make([][]float32, len(found))
+	for i, f := range found {
+		responses[i] = f.Cell(f.Rows/2, f.Columns/2)
 	}
-	scene, err := r.features(ctx, picture, layers...)
-	if err != nil {
-		return glimpse{}, err
-	}
-	seen := glimpse{deep: scene[2].resample(g.centres())}
-	if len(cue.Templates) == 0 {
-		logits, err := classMap(ctx, r.network, scene[3], cue.Class)
-		if err != nil {
-			return glimpse{}, err
-		}
-		seen.match, seen.resemblance = logits.resample(g.nodes()).standardise(), logits.resample(g.centres()).standardise()
-		return seen, nil
-	}
-	// At half the detail the deepest layer has too few cells to a template. In full, the first is too local to be pooled.
-	matched, pooled := 3, 1
-	if r.half {
-		matched = 2
-	}
-	for i := range matched {
-		scene[i] = scene[i].resample(g.nodes())
-	}
-	var structure, means []field
-	for _, template := range cue.Templates {
-		likenesses, err := r.match(ctx, scene[:matched], template)
-		if err != nil {
-			return glimpse{}, err
-		}
-		for i, l := range likenesses {
-			structure = append(structure, l.structure)
-			if i >= pooled {
-				means = append(means, l.means.resample(g.centres()))
-			}
-		}
-	}
-	seen.match, seen.resemblance = consensus(structure...), consensus(means...)
-	return seen, nil
-}
-
-// match compares a template with the first layers of a scene.
-func (r retina) match(ctx context.Context, scene []field, template image.Image) ([]likeness, error) {
-	size := template.Bounds().Size()
-	reach := size.Add(image.Pt(Cell, Cell)).Div(2 * Cell).Add(image.Pt(1, 1)) // in cells, so that its centre is a node, with a margin
-	own, err := r.features(ctx, framed(template, reach.Mul(2*Cell)), r.layers[:len(scene)]...)
-	if err != nil {
-		return nil, err
-	}
-	likenesses := make([]likeness, len(scene))
-	for i := range scene {
-		likenesses[i], err = compare(ctx, scene[i], own[i].resample(lattice{4*reach.Y + 1, 4*reach.X + 1, 0, Cell / 2}), size)
-		if err != nil {
-			return nil, err
-		}
-	}
-	return likenesses, nil
+	return responses, err
 }

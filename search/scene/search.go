@@ -2,245 +2,207 @@ package scene
 
 import (
 	"cmp"
-	"context"
-	"image"
+	"iter"
+	"math"
 	"math/rand/v2"
-	"slices"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/heed-models/heed/input"
-	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene/dataset"
-	"github.com/heed-models/heed/search/vision"
 )
 
-// An Observer is a searcher in front of one picture, with a cue in mind. It is for one goroutine.
-type Observer struct {
-	weights  []float64
-	gaze     *gaze
-	network  *vision.Network
-	picture  *image.RGBA
-	cue      Cue
-	detector *detector // made when it is first needed
-}
-
-// Observe shows the searcher a picture and a cue. This is the costly step; any number of searches can follow.
-func (s *Searcher) Observe(ctx context.Context, network *vision.Network, picture image.Image, cue Cue) (*Observer, error) {
-	size := picture.Bounds().Size()
-	err := dataset.CheckSize("the picture", size)
-	for _, template := range cue.Templates {
-		err = cmp.Or(err, dataset.CheckTemplate("the template", template.Bounds().Size(), size))
-	}
-	if err == nil && len(cue.Templates) == 0 {
-		_, err = outputsOf(network, cue.Class)
-	}
-	if err != nil {
-		return nil, err
-	}
-	b, err := s.basisFor(ctx, network)
-	if err != nil {
-		return nil, err
-	}
-	o := &Observer{weights: s.weights, network: network, picture: opaque(picture), cue: cue}
-	im, err := look(ctx, network, o.picture, cue)
-	if err != nil {
-		return nil, err
-	}
-	o.gaze = new(gaze).enter(im.read(b))
-	return o, nil
-}
-
-// Centre returns the middle of the picture.
-func (o *Observer) Centre() search.Point { return middle(o.picture.Rect.Max) }
-
-// Next returns the probability that the next fixation falls in each [Cell], by row and column, after a start and some
-// later fixations.
-func (o *Observer) Next(start search.Point, later ...search.Point) [][]float64 {
-	o.gaze.begin(start)
-	for _, p := range later {
-		o.gaze.fixate(p)
-	}
-	o.gaze.predict(o.weights)
-	return o.gaze.view.table(o.gaze.p)
-}
-
-// Priority returns, by row and column, how well each [Cell] matches the cue once the best matches have competed, from 0 to 1.
-func (o *Observer) Priority() [][]float64 { return o.gaze.view.table(o.gaze.row(mapMatch)) }
-
-func (g grid) table(values []float32) [][]float64 {
-	rows := make([][]float64, g.rows)
-	for cell, value := range values {
-		rows[cell/g.columns] = append(rows[cell/g.columns], float64(value))
-	}
-	return rows
-}
-
-// Scanpath searches with no detector, until the eye is on the target or has made so many fixations, the start included.
-func (o *Observer) Scanpath(start search.Point, target *dataset.Box, limit int, rng *rand.Rand) dataset.Trial {
-	return o.gaze.wander(o.weights, start, target, limit, rng)
-}
-
-// Evidence returns the detector's output at a fixation, for each strength of attention. See [search.Detected].
-func (o *Observer) Evidence(ctx context.Context, at search.Point, betas ...float64) ([]float64, error) {
-	if o.detector == nil {
-		d, err := newDetector(ctx, o.network, o.picture, o.cue)
-		if err != nil {
-			return nil, err
-		}
-		o.detector = d
-	}
-	return o.detector.evidence(ctx, o.picture, at, betas)
-}
-
-// Betas returns strengths of attention that span the detector's range. They are lower than the paper's, since maps are more
-// sharply tuned to one template than to a class.
-func Betas() []float64 { return []float64{0, 0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5} }
+// No two searches find a person in quite the same state. These are the standard deviations, from one to the next, of the
+// logarithms of sensitivity and of each error's cost.
+const (
+	SensitivityVariation = 0.15
+	CostVariation        = 0.5
+)
 
 // A Task says how a search is run.
 type Task struct {
-	Betas       []float64 // the strengths of attention to try
-	GiveUpAfter int       // the most fixations after the start
+	Beta        float64 // the strength of attention to the cue's features
+	Prior       float64 // the probability of a target that the searcher expects, above 0 and up to 1
+	GiveUpAfter int     // the most fixations, the start included
 }
+
+// DefaultTask has no attention, and a target in half of the pictures.
+func DefaultTask() Task { return Task{Prior: 0.5, GiveUpAfter: 100} }
 
 // Validate reports why the task cannot be run, if it cannot.
 func (t Task) Validate() error {
 	const most = 1000
-	if t.GiveUpAfter < 1 || t.GiveUpAfter > most {
+	switch {
+	case t.GiveUpAfter < 1 || t.GiveUpAfter > most:
 		return input.Errorf("%v is %d; expected 1 to %d fixations", input.Field("Task.GiveUpAfter"), t.GiveUpAfter, most)
+	case !(t.Prior > 0 && t.Prior <= 1):
+		return input.Errorf("%v is %g; expected a probability above 0 and up to 1, such as 0.5", input.Field("Task.Prior"), t.Prior)
 	}
-	return search.ValidateBetas(t.Betas...)
+	return search.ValidateBetas(t.Beta)
 }
 
-// A Search is one scanpath, ended at each of a task's betas. Where the eye goes does not depend on beta.
-type Search struct {
-	Path []search.Point // the start first, and as far as any beta went
-	// Evidence has, for each beta, the detector's output at each fixation after the start, up to the one that ended the search.
-	Evidence [][]float64
-	// Results are for each beta. Their fixations leave out the start, and an answer is an index into Path, or [search.Absent].
-	Results []search.Result
+// An Observer is a searcher in front of one view. It is for one goroutine.
+type Observer struct {
+	searcher *Searcher
+	gaze     *gaze
 }
 
-// Search moves the eye from a start until the detector says "target". It is right if the eye is then on the target, which is
-// nil if there is none; the searcher itself never knows where that is.
-func (o *Observer) Search(ctx context.Context, task Task, start search.Point, target *dataset.Box, rng *rand.Rand) (*Search, error) {
-	if err := task.Validate(); err != nil {
-		return nil, err
+// Observer returns the searcher's for a view.
+func (s *Searcher) Observer(v *View) Observer {
+	places := make([]search.Point, len(v.places))
+	for i, p := range v.places {
+		places[i] = p.at
 	}
-	if size := o.picture.Rect.Max; !newGrid(size).contains(start) {
-		return nil, input.Errorf("the start, (%g, %g), is off the picture of %dx%d; give it in pixels from the top left", start.X, start.Y, size.X, size.Y)
+	g := newGaze(v, s.Weights, s.Sight, places)
+	g.searching = true
+	return Observer{s, g}
+}
+
+// Look moves the eye from a start, from place to place, and yields each fixation with the belief that follows it. It never
+// decides, and ends only on a blank picture. The belief is overwritten at each step.
+func (o Observer) Look(state State, start search.Point, rng *rand.Rand) iter.Seq2[search.Point, *Belief] {
+	return func(yield func(search.Point, *Belief) bool) {
+		g := o.gaze
+		g.begin(g.view.toDegrees(start), state, rng)
+		for eye := start; yield(eye, g.belief) && g.belief.Best >= 0; eye = g.view.toPixels(g.eye) {
+			g.fixate(g.view.places[g.choose(rng)].at, rng)
+		}
 	}
-	gaveUp := search.Result{Answer: search.Absent, Outcome: search.FalseNegative, Fixations: task.GiveUpAfter}
-	if target == nil {
-		gaveUp.Outcome = search.TrueNegative
-	}
-	s := &Search{[]search.Point{start}, make([][]float64, len(task.Betas)), slices.Repeat([]search.Result{gaveUp}, len(task.Betas))}
-	o.gaze.begin(start)
-	for fixation := 1; fixation <= task.GiveUpAfter; fixation++ {
-		var open []int
-		var betas []float64
-		for i, r := range s.Results {
-			if r.Answer == search.Absent {
-				open, betas = append(open, i), append(betas, task.Betas[i])
+}
+
+// Scanpath searches as the benchmark has people do: until the eye is on the target or has made so many fixations, the start
+// included.
+func (o Observer) Scanpath(start search.Point, target *dataset.Box, limit int, rng *rand.Rand) dataset.Trial {
+	return scanpath(target, limit, func(yield func(search.Point) bool) {
+		for eye := range o.Look(State{Prior: 1, Sensitivity: logNormal(SensitivityVariation, rng)}, start, rng) {
+			if !yield(eye) {
+				return
 			}
 		}
-		if open == nil {
+	})
+}
+
+func logNormal(deviation float64, rng *rand.Rand) float64 {
+	return math.Exp(deviation * rng.NormFloat64())
+}
+
+// A Doubt is the chance that each answer would be wrong. "Present" names the likeliest place.
+type Doubt struct{ Present, Absent float64 }
+
+// Doubt returns that of the belief.
+func (b *Belief) Doubt() Doubt { return Doubt{1 - b.Confidence(), b.Present} }
+
+// Decide applies Eq. 6 of Griffith et al. after so many fixations. The searcher would give the answer that risks less, and stops
+// once that risk is no more than the price of one more fixation.
+func (d Doubt) Decide(costs search.Costs, fixations int) (present, stop bool) {
+	ofPresent, ofAbsent := costs.FalsePositive*d.Present, costs.FalseNegative*d.Absent
+	return ofPresent < ofAbsent, min(ofPresent, ofAbsent) <= costs.Time*float64(fixations+1)
+}
+
+// Timing turns a search into a key press. Times are in seconds.
+type Timing struct {
+	NonDecision float64 `json:"non_decision_time"`
+	AbsentDelay float64 `json:"absent_delay"`    // how much later the key for "absent" is pressed
+	Fixation    float64 `json:"fixation_time"`   // the mean of a gamma distribution, for a fixation and its saccade
+	Spread      float64 `json:"fixation_spread"` // its standard deviation, as a share of the mean
+	Slips       float64 `json:"slips"`           // the probability of pressing the other key than was meant
+}
+
+func (t Timing) duration(rng *rand.Rand) float64 {
+	shape := 1 / (t.Spread * t.Spread)
+	return distuv.Gamma{Alpha: shape, Beta: shape / t.Fixation, Src: rng}.Rand()
+}
+
+// A Fixation is one step of a search.
+type Fixation struct {
+	search.Point
+	Duration   float64 // in seconds
+	Present    float64 // the belief after it that there is a target
+	Confidence float64 // and that it is at the likeliest place
+}
+
+// A Search is one trial.
+type Search struct {
+	Fixations []Fixation   // the start first
+	Present   bool         // what the searcher decided
+	Place     search.Point // where it took the target to be, if present; its eye need not have gone there
+	Cut       bool         // it reached [Task.GiveUpAfter] before it was sure enough
+	Slipped   bool         // it pressed the other key
+	Time      float64      // until the key press, in seconds
+}
+
+// Correct reports whether the key was the right one.
+func (s Search) Correct(present bool) bool { return (s.Present != s.Slipped) == present }
+
+// Sure returns the probability, by the searcher's last belief, that its decision is right.
+func (s Search) Sure() float64 {
+	last := s.Fixations[len(s.Fixations)-1]
+	if s.Present {
+		return last.Confidence
+	}
+	return 1 - last.Present
+}
+
+// Result judges the decision. "Present" is right only at the target's box, if that is known. The searcher is told neither.
+func (s Search) Result(present bool, target *dataset.Box) search.Result {
+	r := search.Result{Answer: search.Absent, Outcome: search.TrueNegative, Fixations: len(s.Fixations), Cut: s.Cut}
+	switch {
+	case s.Present && present && (target == nil || target.Reached(s.Place)):
+		r.Answer, r.Outcome = 0, search.TruePositive
+	case s.Present:
+		r.Answer, r.Outcome = 0, search.FalsePositive
+	case present:
+		r.Outcome = search.FalseNegative
+	}
+	return r
+}
+
+// Check refuses a task or a start that a view cannot be searched with.
+func (v *View) Check(task Task, start search.Point) error {
+	var err error
+	if !v.contains(start) {
+		err = input.Errorf("the start, (%g, %g), is off the picture of %dx%d; give it in pixels from the top left", start.X, start.Y, v.Size.X, v.Size.Y)
+	}
+	return cmp.Or(task.Validate(), err)
+}
+
+// Watch is [Observer.Search] that also returns, after each fixation, the probability that the target is at each of the view's places.
+func (o Observer) Watch(task Task, start search.Point, rng *rand.Rand) (s Search, beliefs [][]float64) {
+	s = o.search(task, start, rng, func(b *Belief) {
+		own := make([]float64, len(b.Where))
+		for i, where := range b.Where {
+			own[i] = b.Present * float64(where)
+		}
+		beliefs = append(beliefs, own)
+	})
+	return s, beliefs
+}
+
+// Search gathers evidence from a start until it decides. The task and the start must pass [View.Check].
+func (o Observer) Search(task Task, start search.Point, rng *rand.Rand) Search {
+	return o.search(task, start, rng, func(*Belief) {})
+}
+
+func (o Observer) search(task Task, start search.Point, rng *rand.Rand, watch func(*Belief)) Search {
+	costs, timing := o.searcher.Costs, o.searcher.Timing
+	costs.FalsePositive, costs.FalseNegative = costs.FalsePositive*logNormal(CostVariation, rng), costs.FalseNegative*logNormal(CostVariation, rng)
+	s := Search{Slipped: rng.Float64() < timing.Slips, Time: timing.NonDecision}
+	for eye, b := range o.Look(State{task.Beta, task.Prior, logNormal(SensitivityVariation, rng)}, start, rng) {
+		f := Fixation{eye, timing.duration(rng), b.Present, b.Confidence()}
+		s.Fixations, s.Time = append(s.Fixations, f), s.Time+f.Duration
+		watch(b)
+		present, stop := b.Doubt().Decide(costs, len(s.Fixations))
+		if stop || len(s.Fixations) == task.GiveUpAfter {
+			s.Present, s.Cut = present, !stop
+			if present {
+				s.Place = o.gaze.view.toPixels(o.gaze.view.places[b.Best].at)
+			}
 			break
 		}
-		p := o.gaze.choose(o.weights, rng)
-		o.gaze.fixate(p)
-		evidence, err := o.Evidence(ctx, p, betas...)
-		if err != nil {
-			return nil, err
-		}
-		s.Path = append(s.Path, p)
-		named := search.Result{Answer: fixation, Outcome: search.FalsePositive, Fixations: fixation}
-		if target.Reached(p) {
-			named.Outcome = search.TruePositive
-		}
-		for k, i := range open {
-			s.Evidence[i] = append(s.Evidence[i], evidence[k])
-			if search.Detected(evidence[k]) {
-				s.Results[i] = named
-			}
-		}
 	}
-	return s, nil
-}
-
-// An Experiment is many searches of each scene of a data set.
-type Experiment struct {
-	Task
-	Repeats  int // of each scene
-	Seed     uint64
-	Progress func(done, total int) // if not nil, is told of the scenes that have been searched
-}
-
-// Validate reports why the experiment cannot be run, if it cannot.
-func (e Experiment) Validate() error {
-	const most = 1000
-	if e.Repeats < 1 || e.Repeats > most {
-		return input.Errorf("%v is %d; expected 1 to %d searches of each scene", input.Field("Experiment.Repeats"), e.Repeats, most)
+	if s.Present == s.Slipped {
+		s.Time += timing.AbsentDelay
 	}
-	return e.Task.Validate()
-}
-
-// A Run is the searches of an [Experiment].
-type Run struct {
-	Searches [][]*Search    // by scene
-	Tallies  []search.Tally // by beta
-	// Scanpaths has each scene's first search as the benchmark would run it: with no detector, until the eye is on the target.
-	Scanpaths []dataset.Trial
-}
-
-// Run searches every scene of a data set.
-func (s *Searcher) Run(ctx context.Context, network *vision.Network, d *dataset.Dataset, e Experiment) (*Run, error) {
-	if err := e.Validate(); err != nil {
-		return nil, err
-	}
-	st, err := newStage(ctx, network, d, e.Progress)
-	if err != nil {
-		return nil, err
-	}
-	r, people := &Run{make([][]*Search, len(d.Scenes)), make([]search.Tally, len(e.Betas)), make([]dataset.Trial, len(d.Scenes))}, d.ByScene(d.Trials)
-	err = st.each(ctx, indexes(d), func(i int, picture image.Image, cue Cue) error {
-		o, err := s.Observe(ctx, network, picture, cue)
-		if err != nil {
-			return err
-		}
-		scene, stream := &d.Scenes[i], func(n int) *rand.Rand { return random.New(e.Seed, "searches of "+d.Scenes[i].Name, n) }
-		r.Scanpaths[i] = o.Scanpath(startOf(scene, people[i], 0), scene.Target, benchmarkLimit, stream(0))
-		r.Scanpaths[i].Subject, r.Scanpaths[i].Scene = "heed", i
-		for n := range e.Repeats {
-			one, err := o.Search(ctx, e.Task, startOf(scene, people[i], n), scene.Target, stream(n))
-			if err != nil {
-				return err
-			}
-			r.Searches[i] = append(r.Searches[i], one)
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	for _, one := range slices.Concat(r.Searches...) {
-		for beta, result := range one.Results {
-			r.Tallies[beta].Add(result)
-		}
-	}
-	return r, nil
-}
-
-// startOf returns where a model's n-th search of a scene begins, given people's trials of it.
-func startOf(s *dataset.Scene, people []dataset.Trial, n int) search.Point {
-	switch {
-	case s.Start != nil:
-		return *s.Start
-	case len(people) > 0:
-		return people[n%len(people)].Fixations[0]
-	}
-	return middle(s.Size)
-}
-
-func middle(size image.Point) search.Point {
-	return search.Point{X: float64(size.X) / 2, Y: float64(size.Y) / 2}
+	return s
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"math"
 	"slices"
+
+	"github.com/heed-models/heed/internal/kernel"
 )
 
 // The pull of a cell is a weighted sum of terms, and a cell is fixated with probability proportional to exp(pull). Each term
@@ -18,21 +20,16 @@ const (
 	mapLow                // likewise from top to bottom
 	mapRightSquared
 	mapLowSquared
-	mapMatch // the peak of SSIM, pooled ever more widely
-	mapNearMatch
-	mapRegionMatch
-	mapFine // resemblance to the cue in full detail, and in half
-	mapCoarse
-	mapFinePooled
-	mapCoarsePooled
-	mapResemblance // both together
-	mapSurround    // and that pooled widely
-	mapSalience    // the components of the read-out, and then the same pooled
+	mapResemblance // to the cue's features, in any arrangement
+	mapResemblancePooled
+	mapSurround // the same, pooled widely
+	plainMaps
 
-	fixedMaps = mapSalience + 2*components + 3 // a whole number of vectors
+	mapSalience = mapID(kernel.Width) // the components of the read-out, and then the same pooled
+	fixedMaps   = mapSalience + 2*components
 )
 
-// These maps move with the eye. See gaze.go. Distance is e/(e+6) for a cell whose eccentricity is e cells.
+// These maps move with the eye. See gaze.go. Distance is e/(e+6) for a site whose eccentricity is e degrees.
 const (
 	mapLength mapID = fixedMaps + iota // the first of the pieces of a curve over distance
 	_
@@ -54,11 +51,13 @@ const (
 	mapPrevious
 	mapVisited
 	mapCovered
-	mapMatchFar // a fixed map times distance, or its square
-	mapMatchFarSquared
-	mapNearMatchFar
-	mapNearMatchFarSquared
-	mapResemblanceFar
+	mapBelief    // the probability that the target is nearby
+	mapLikeliest // nearness to the likeliest place, over three widths
+	mapLikeliestNear
+	mapLikeliestRegion
+	mapLikeliestFar
+	mapLikeliestRegionFar
+	mapLikeliestRegionFarSquared
 	mapAlike // how like the cell under the eye it looks
 	mapAlikeFar
 	allMaps
@@ -75,19 +74,16 @@ const (
 	secondSaccade             // likewise
 	lateness                  // the logarithm of the saccade's number
 	lastDistance              // of the saccade before
-	matchHere                 // mapNearMatch under the eye
-	resemblanceHere           // mapResemblance under the eye
-	peakResemblance           // mapResemblance at the peak of SSIM
-	peakSurround              // mapSurround there
+	resemblanceHere           // mapResemblancePooled under the eye
 	covariates
 )
 
 // The sets of terms. Only the last two see the picture.
 const (
-	setHabits   = "habits"
-	setMemory   = "memory"
-	setTarget   = "target"
-	setSalience = "salience"
+	Habits   = "habits"
+	Memory   = "memory"
+	Target   = "target"
+	Salience = "salience"
 )
 
 type term struct {
@@ -97,66 +93,58 @@ type term struct {
 }
 
 // terms are in the order of a searcher's weights. To change what one means is to raise [fileVersion].
-var terms = slices.Concat(numbered("length", setHabits, mapLength, lengthPieces), []term{
-	{"distance_first", setHabits, mapDistance, firstSaccade},
-	{"distance_squared_first", setHabits, mapDistanceSquared, firstSaccade},
-	{"distance_second", setHabits, mapDistance, secondSaccade},
-	{"distance_late", setHabits, mapDistance, lateness},
-	{"distance_squared_late", setHabits, mapDistanceSquared, lateness},
-	{"rightward", setHabits, mapRightward, always},
-	{"downward", setHabits, mapDownward, always},
-	{"downward_far", setHabits, mapDownwardFar, always},
-	{"horizontal", setHabits, mapHorizontal, always},
-	{"horizontal_far", setHabits, mapHorizontalFar, always},
-	{"cardinal_far", setHabits, mapCardinalFar, always},
-	{"momentum", setHabits, mapOnward, always},
-	{"momentum_far", setHabits, mapOnwardFar, always},
-	{"momentum_after_long", setHabits, mapOnward, lastDistance},
-	{"in_line", setHabits, mapInLine, always},
-	{"x", setHabits, mapRight, always},
-	{"y", setHabits, mapLow, always},
-	{"x_squared", setHabits, mapRightSquared, always},
-	{"y_squared", setHabits, mapLowSquared, always},
-	{"x_first", setHabits, mapRight, firstSaccade},
-	{"y_first", setHabits, mapLow, firstSaccade},
-	{"x_squared_first", setHabits, mapRightSquared, firstSaccade},
-	{"y_squared_first", setHabits, mapLowSquared, firstSaccade},
-	{"x_squared_second", setHabits, mapRightSquared, secondSaccade},
-	{"y_squared_second", setHabits, mapLowSquared, secondSaccade},
+var terms = slices.Concat(numbered("length", Habits, mapLength, lengthPieces), []term{
+	{"distance_first", Habits, mapDistance, firstSaccade},
+	{"distance_squared_first", Habits, mapDistanceSquared, firstSaccade},
+	{"distance_second", Habits, mapDistance, secondSaccade},
+	{"distance_late", Habits, mapDistance, lateness},
+	{"distance_squared_late", Habits, mapDistanceSquared, lateness},
+	{"rightward", Habits, mapRightward, always},
+	{"downward", Habits, mapDownward, always},
+	{"downward_far", Habits, mapDownwardFar, always},
+	{"horizontal", Habits, mapHorizontal, always},
+	{"horizontal_far", Habits, mapHorizontalFar, always},
+	{"cardinal_far", Habits, mapCardinalFar, always},
+	{"momentum", Habits, mapOnward, always},
+	{"momentum_far", Habits, mapOnwardFar, always},
+	{"momentum_after_long", Habits, mapOnward, lastDistance},
+	{"in_line", Habits, mapInLine, always},
+	{"x", Habits, mapRight, always},
+	{"y", Habits, mapLow, always},
+	{"x_squared", Habits, mapRightSquared, always},
+	{"y_squared", Habits, mapLowSquared, always},
+	{"x_first", Habits, mapRight, firstSaccade},
+	{"y_first", Habits, mapLow, firstSaccade},
+	{"x_squared_first", Habits, mapRightSquared, firstSaccade},
+	{"y_squared_first", Habits, mapLowSquared, firstSaccade},
+	{"x_squared_second", Habits, mapRightSquared, secondSaccade},
+	{"y_squared_second", Habits, mapLowSquared, secondSaccade},
 
-	{"return_to_previous", setMemory, mapPrevious, always},
-	{"return_to_visited", setMemory, mapVisited, always},
-	{"return_to_region", setMemory, mapCovered, always},
+	{"return_to_previous", Memory, mapPrevious, always},
+	{"return_to_visited", Memory, mapVisited, always},
+	{"return_to_region", Memory, mapCovered, always},
 
-	{"match", setTarget, mapMatch, always},
-	{"match_far", setTarget, mapMatchFar, always},
-	{"match_far_squared", setTarget, mapMatchFarSquared, always},
-	{"match_first", setTarget, mapMatch, firstSaccade},
-	{"match_when_close", setTarget, mapMatch, matchHere},
-	{"near_match", setTarget, mapNearMatch, always},
-	{"near_match_far", setTarget, mapNearMatchFar, always},
-	{"near_match_far_squared", setTarget, mapNearMatchFarSquared, always},
-	{"near_match_first", setTarget, mapNearMatch, firstSaccade},
-	{"near_match_second", setTarget, mapNearMatch, secondSaccade},
-	{"near_match_late", setTarget, mapNearMatch, lateness},
-	{"near_match_distinct", setTarget, mapNearMatch, peakResemblance},
-	{"near_match_crowded", setTarget, mapNearMatch, peakSurround},
-	{"region_match", setTarget, mapRegionMatch, always},
-	{"fine", setTarget, mapFine, always},
-	{"coarse", setTarget, mapCoarse, always},
-	{"fine_pooled", setTarget, mapFinePooled, always},
-	{"coarse_pooled", setTarget, mapCoarsePooled, always},
-	{"surround", setTarget, mapSurround, always},
-	{"resemblance_far", setTarget, mapResemblanceFar, always},
-	{"resemblance_first", setTarget, mapResemblance, firstSaccade},
-	{"resemblance_late", setTarget, mapResemblance, lateness},
-	{"resemblance_from_resemblance", setTarget, mapResemblance, resemblanceHere},
-	{"distance_from_resemblance", setTarget, mapDistance, resemblanceHere},
-	{"distance_from_match", setTarget, mapDistance, matchHere},
+	{"belief", Target, mapBelief, always},
+	{"likeliest", Target, mapLikeliest, always},
+	{"likeliest_far", Target, mapLikeliestFar, always},
+	{"near_likeliest", Target, mapLikeliestNear, always},
+	{"near_likeliest_first", Target, mapLikeliestNear, firstSaccade},
+	{"near_likeliest_second", Target, mapLikeliestNear, secondSaccade},
+	{"likeliest_region", Target, mapLikeliestRegion, always},
+	{"likeliest_region_far", Target, mapLikeliestRegionFar, always},
+	{"likeliest_region_far_squared", Target, mapLikeliestRegionFarSquared, always},
+	{"resemblance", Target, mapResemblance, always},
+	{"near_resemblance", Target, mapResemblancePooled, always},
+	{"surround", Target, mapSurround, always},
+	{"resemblance_first", Target, mapResemblancePooled, firstSaccade},
+	{"resemblance_late", Target, mapResemblancePooled, lateness},
+	{"resemblance_from_resemblance", Target, mapResemblancePooled, resemblanceHere},
+	{"distance_from_resemblance", Target, mapDistance, resemblanceHere},
+	{"return_from_resemblance", Target, mapVisited, resemblanceHere},
 
-	{"alike", setSalience, mapAlike, always},
-	{"alike_far", setSalience, mapAlikeFar, always},
-}, numbered("readout", setSalience, mapSalience, 2*components))
+	{"alike", Salience, mapAlike, always},
+	{"alike_far", Salience, mapAlikeFar, always},
+}, numbered("readout", Salience, mapSalience, 2*components))
 
 func numbered(name, set string, first mapID, count int) (list []term) {
 	for i := range count {
@@ -167,7 +155,7 @@ func numbered(name, set string, first mapID, count int) (list []term) {
 
 func (t term) inReadout() bool { return t.of >= mapSalience && t.of < fixedMaps }
 
-// distance compresses an eccentricity, in cells, into [0, 1), much as the cortex does.
+// distance compresses an eccentricity, in degrees, into [0, 1), much as the cortex does.
 func distance(eccentricity float32) float32 { return eccentricity / (eccentricity + 6) }
 
 // latenessOf stops at the twelfth saccade, since few data go further and a longer search should not extrapolate.

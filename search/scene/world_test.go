@@ -12,6 +12,7 @@ import (
 	"github.com/heed-models/heed/internal/testassert"
 	"github.com/heed-models/heed/internal/testnetwork"
 	"github.com/heed-models/heed/internal/testscene"
+	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/vision"
 )
@@ -42,10 +43,21 @@ func randomField(l lattice, depth int, rng *rand.Rand) field {
 	return f
 }
 
-// randomView has noise for its maps, and a number of cells that is no multiple of a vector's width.
-func randomView(rng *rand.Rand) *view {
-	g := newGrid(image.Pt(340, 220))
-	return &view{g, randomField(g.centres(), int(fixedMaps), rng), 5}
+// randomView has noise for its maps, a number of cells that is no multiple of a vector's width, and five places. The first is the target.
+func randomView(rng *rand.Rand) *View {
+	v := &View{Grid: NewGrid(image.Pt(340, 220)), scale: Resolution}
+	v.maps = randomField(v.centres(Resolution), int(fixedMaps), rng)
+	for range 5 {
+		v.places = append(v.places, place{at: search.Point{X: 10 * rng.Float64(), Y: 6 * rng.Float64()}, features: rng.Float64(), shape: 0.5, activity: 1, gain: 2})
+	}
+	v.places[0].target, v.shares = 1, crowding(v.places, 13)
+	return v
+}
+
+// dimSearcher needs several fixations for a [randomView].
+func dimSearcher(weights map[string]float64) *Searcher {
+	return &Searcher{Sight: Sight{2, 2.5, 6, 2.5}, Costs: search.Costs{FalsePositive: 300, FalseNegative: 100, Time: 1},
+		Timing: Timing{NonDecision: 0.2, Fixation: 0.25, Spread: 0.4}, Weights: weighted(weights)}
 }
 
 func termIndex(name string) int {

@@ -7,6 +7,10 @@ import (
 
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/testassert"
+	"github.com/heed-models/heed/internal/testenv"
+	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/setsize"
+	"github.com/heed-models/heed/search/vision"
 )
 
 func TestEachDisplayShowsItsTemplateOnceAndInItsBox(t *testing.T) {
@@ -19,7 +23,7 @@ func TestEachDisplayShowsItsTemplateOnceAndInItsBox(t *testing.T) {
 				for k, index := range template.Pix {
 					same = same && index == picture.ColorIndexAt(corner.X+k%template.Stride, corner.Y+k/template.Stride)
 				}
-				if same != (i == 0) || same && corner != image.Pt(int(box.X), int(box.Y)) {
+				if same != (i == 0 && d.Present) || same && corner != image.Pt(int(box.X), int(box.Y)) {
 					t.Errorf("%s %s: item %d matches the template: %t", task, d.Name, i, same)
 				}
 				if !it.bounds().In(picture.Rect) || centre.In(it.bounds()) {
@@ -35,6 +39,9 @@ func TestEachDisplayShowsItsTemplateOnceAndInItsBox(t *testing.T) {
 
 func TestNoSingleFeatureFindsAConjunction(t *testing.T) {
 	for _, d := range (Experiment{Count: 2}).Displays(Conjunction) {
+		if !d.Present {
+			continue
+		}
 		sameColour, sameShape := 0, 0
 		for _, it := range d.items[1:] {
 			if it.colour == d.items[0].colour {
@@ -44,39 +51,40 @@ func TestNoSingleFeatureFindsAConjunction(t *testing.T) {
 				sameShape++
 			}
 		}
-		if sameColour+sameShape != d.Items()-1 || min(sameColour, sameShape) < (d.Items()-1)/2 {
+		if sameColour+sameShape != len(d.items)-1 || min(sameColour, sameShape) < (len(d.items)-1)/2 {
 			t.Errorf("%s: %d distractors have the target's colour, and %d its shape", d.Name, sameColour, sameShape)
 		}
 	}
 }
 
-// Where every cell is as likely as any other, the target and its mirror image must be too.
-func TestASearcherWithoutSightChoosesAtChance(t *testing.T) {
-	cells := make([][]float64, height/32)
-	for row := range cells {
-		for range width / 32 {
-			cells[row] = append(cells[row], float64(row+1))
-		}
+func TestTheCriticalSpacingOfARamp(t *testing.T) {
+	var c Curve
+	for i, dPrime := range []float64{1, 1, 2, 3, 3} {
+		c.Flanked = append(c.Flanked, Crowding{Spacing: new(10 * (i + 1)), DPrime: estimate.Normal(dPrime, 0)})
 	}
-	for _, d := range (Experiment{Count: 20}).Displays(Flankers) {
-		if target, foil := chanceOfReaching(d.items[0].box(), cells), chanceOfReaching(d.items[1].box(), cells); target != foil || target == 0 {
-			t.Errorf("%s: the target draws %g and the foil %g", d.Name, target, foil)
-		}
-	}
+	c.Alone.Eccentricity = 100
+	testassert.Near(t, "the share of the eccentricity", float64(c.critical().Share), 0.36, 1e-12)
 }
 
-func TestASerialSearchHasASlopeOfAHalf(t *testing.T) {
-	all := []SetSize{{Task: Feature, Items: 3, ToTarget: estimate.Normal(50, 1)}}
-	for _, items := range []int{3, 6, 12, 18} {
-		var s searched
-		for place := range items {
-			s.toTarget.Add(float64(place + 1))
+// The default searcher was fitted to other displays of these tasks, and to no flankers.
+func TestTheDefaultSearcherHasPeoplesOrderOfTasksAndBoumasLaw(t *testing.T) {
+	network := testassert.Must(vision.OpenNetwork(t.Context(), testenv.Network(t, "timm/resnet18.a1_in1k"), vision.Download{}))
+	r := testassert.Must(Experiment{Tasks: Tasks(), Count: 2, Seed: 1}.Run(t.Context(), testassert.Must(scene.DefaultSearcher()), scene.Retina{Network: network}))
+	absent := map[Task]float64{}
+	for _, s := range setsize.Slopes(r.Means) {
+		if !s.Present {
+			absent[Task(s.Condition)] = s.PerItem.Mean
 		}
-		all = append(all, newSetSize(Display{Task: TwoAmongFive, items: make([]item, items)}, []searched{s, s}))
 	}
-	slope := newSlope(TwoAmongFive, all)
-	testassert.Near(t, "the slope", slope.ToTarget.Mean, 0.5, 1e-12)
-	if slope.Correct.Exists() {
-		t.Errorf("with no correct search their slope is %v", slope.Correct)
+	if !(absent[Feature] < 5 && absent[Conjunction] > 10 && absent[TwoAmongFive] > absent[Conjunction]) {
+		t.Errorf("with no target, the slopes are %v", absent)
+	}
+	for _, m := range r.Means {
+		if !m.Present && m.ErrorRate.Mean > 0.1 {
+			t.Errorf("%s has false alarms in %g of searches", m.Describe(), m.ErrorRate.Mean)
+		}
+	}
+	for _, c := range r.Critical {
+		testassert.Near(t, "the critical spacing, as a share of the eccentricity", float64(c.Share), 0.5, 0.2)
 	}
 }

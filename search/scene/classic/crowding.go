@@ -1,80 +1,83 @@
 package classic
 
 import (
-	"context"
-	"slices"
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
 
 	"github.com/heed-models/heed/estimate"
-	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
-	"github.com/heed-models/heed/search/scene/dataset"
 )
 
-// A glance is how the target and the foil of one display were told apart.
-type glance struct {
-	choice          float64
-	hit, falseAlarm bool
-}
-
-func (e Experiment) glance(ctx context.Context, o *scene.Observer, d Display) (glance, error) {
-	target, foil, next := d.items[0], d.items[1], o.Next(o.Centre())
-	onTarget, onFoil := chanceOfReaching(target.box(), next), chanceOfReaching(foil.box(), next)
-	atTarget, err := o.Evidence(ctx, point(target.at), e.Beta)
-	if err != nil {
-		return glance{}, err
-	}
-	atFoil, err := o.Evidence(ctx, point(foil.at), e.Beta)
-	if err != nil {
-		return glance{}, err
-	}
-	return glance{onTarget / (onTarget + onFoil), search.Detected(atTarget[0]), search.Detected(atFoil[0])}, nil
-}
-
-// chanceOfReaching sums the probabilities of the cells whose centres reach a box.
-func chanceOfReaching(box *dataset.Box, cells [][]float64) (chance float64) {
-	for row := range cells {
-		for column, p := range cells[row] {
-			if box.Reached(search.Point{X: (float64(column) + 0.5) * scene.Cell, Y: (float64(row) + 0.5) * scene.Cell}) {
-				chance += p
-			}
+// dPrime returns how well one fixation at the centre shows the target of a display. It is 0 if the searcher would not know
+// the target even when looking at it.
+func (d Display) dPrime(sight scene.Sight, v *scene.View) float64 {
+	visibility := v.Visibility(sight, point(centre))
+	for i, p := range v.Places() {
+		if p.Target && d.items[0].box().Reached(p.Point) {
+			return float64(visibility[i])
 		}
 	}
-	return chance
+	return 0
 }
 
-// Crowding is the detection of a target at one eccentricity and spacing, both in pixels.
+// Crowding is the detection of a target from the centre, at one eccentricity and spacing in pixels. Intervals are over displays.
 type Crowding struct {
-	Eccentricity int  `json:"eccentricity"`
-	Spacing      *int `json:"spacing"` // nil with no flankers
-	// Choice is detection from afar: of the first saccades that land on the target or the foil, the share on the target.
-	// Chance is a half.
+	Eccentricity int               `json:"eccentricity"`
+	Spacing      *int              `json:"spacing"` // nil with no flankers
+	DPrime       estimate.Estimate `json:"d_prime"`
+	// Choice is the chance of telling which side has the target and which the foil.
 	Choice estimate.Estimate `json:"choice"`
-	// Hits and FalseAlarms are the shares of targets and foils that the detector accepts with the eye on them.
-	Hits        estimate.Estimate `json:"hits"`
-	FalseAlarms estimate.Estimate `json:"false_alarms"`
 }
 
-// newCrowding averages each pair of twins, which cancels any habit of looking to one side.
-func newCrowding(d Display, glances []glance) Crowding {
-	var choice estimate.Sample
-	for twins := range slices.Chunk(glances, 2) {
-		choice.Add((twins[0].choice + twins[1].choice) / 2)
+func newCrowding(d Display, dPrimes []float64) Crowding {
+	var sensitivity, choice estimate.Sample
+	for _, dPrime := range dPrimes {
+		sensitivity.Add(dPrime)
+		choice.Add(distuv.UnitNormal.CDF(dPrime / math.Sqrt2))
 	}
-	hits, falseAlarms := 0, 0
-	for _, g := range glances {
-		if g.hit {
-			hits++
-		}
-		if g.falseAlarm {
-			falseAlarms++
-		}
-	}
-	c := Crowding{d.Eccentricity, nil, choice.Estimate().AsShare(), estimate.Share(hits, len(glances)), estimate.Share(falseAlarms, len(glances))}
+	c := Crowding{d.Eccentricity, nil, sensitivity.Estimate(), choice.Estimate().AsShare()}
 	if d.Spacing > 0 {
 		c.Spacing = &d.Spacing
 	}
 	return c
 }
 
-// BoumaSpacing returns the spacing within which flankers hinder people: about half the eccentricity (Bouma 1970).
-func BoumaSpacing(eccentricity int) float64 { return float64(eccentricity) / 2 }
+// A Curve is detection at one eccentricity.
+type Curve struct {
+	Flanked []Crowding // by rising spacing
+	Alone   Crowding
+}
+
+// Curves parts the crowding of a [Result] by eccentricity.
+func Curves(all []Crowding) (curves []Curve) {
+	first := 0
+	for i, c := range all {
+		if c.Spacing == nil {
+			curves, first = append(curves, Curve{all[first:i], c}), i+1
+		}
+	}
+	return curves
+}
+
+// Recovered is the share of the way from d′ at the narrowest spacing to that at the widest, at which they are said to stop mattering.
+const Recovered = 0.8
+
+// Critical is the spacing at which flankers stop mattering. For people it is about half the eccentricity (Bouma 1970).
+type Critical struct {
+	Eccentricity int             `json:"eccentricity"`
+	Spacing      estimate.Number `json:"critical_spacing"` // NaN if spacing makes no difference
+	Share        estimate.Number `json:"share_of_eccentricity"`
+}
+
+func (c Curve) critical() Critical {
+	spacing, lowest := math.NaN(), c.Flanked[0].DPrime.Mean
+	level := lowest + Recovered*(c.Flanked[len(c.Flanked)-1].DPrime.Mean-lowest)
+	for i, after := range c.Flanked[1:] {
+		if before := c.Flanked[i]; before.DPrime.Mean < level && level <= after.DPrime.Mean {
+			along := (level - before.DPrime.Mean) / (after.DPrime.Mean - before.DPrime.Mean)
+			spacing = float64(*before.Spacing) + along*float64(*after.Spacing-*before.Spacing)
+		}
+	}
+	return Critical{c.Alone.Eccentricity, estimate.Number(spacing), estimate.Number(spacing / float64(c.Alone.Eccentricity))}
+}

@@ -2,7 +2,7 @@
 // [scene.Searcher] on them.
 //
 // There are the three searches of Wolfe, Palmer and Horowitz (2010), and a target between flankers (Bouma 1970). An
-// [Experiment] lists the displays, runs the searcher, and gives set-size slopes and detection by flanker spacing.
+// [Experiment] lists the displays, runs the searcher, and gives reaction times by set size and detection by flanker spacing.
 package classic
 
 import (
@@ -13,9 +13,10 @@ import (
 
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene/dataset"
+	"github.com/heed-models/heed/search/scene/setsize"
 )
 
-// The screen, in pixels, is the one that the default searcher was fitted on. The eye starts at its centre.
+// The screen, in pixels, has the sizes of Wolfe et al. at [scene.Resolution]. The eye starts at its centre.
 const width, height = 1024, 768
 
 var centre = image.Pt(width/2, height/2)
@@ -94,32 +95,36 @@ func paint(size image.Point, items ...item) image.Image {
 
 func point(p image.Point) search.Point { return search.Point{X: float64(p.X), Y: float64(p.Y)} }
 
-// A Display is a picture with one target.
+// A Display is a picture to be searched.
 type Display struct {
-	Task Task
-	Name string // which no other display of an experiment's task has
+	Task    Task
+	Name    string // which no other display of an experiment's task has
+	Present bool   // it has the target
 	// Eccentricity and Spacing are for [Flankers], in pixels from centre to centre. A Spacing of 0 means no flankers.
 	Eccentricity, Spacing int
 
-	items []item // the target first, and for Flankers the foil next
+	items []item // any target first, and for Flankers the foil next
 }
-
-// Items returns the set size.
-func (d Display) Items() int { return len(d.items) }
 
 // Picture draws the display.
 func (d Display) Picture() image.Image { return paint(image.Pt(width, height), d.items...) }
 
 // Template draws the target alone. It is the same for all the displays of a task.
 func (d Display) Template() image.Image {
-	size := d.items[0].size.Add(image.Pt(2*margin, 2*margin))
-	return paint(size, item{d.items[0].shape, size.Div(2)})
+	target, _ := d.Task.shapes()
+	size := target.size.Add(image.Pt(2*margin, 2*margin))
+	return paint(size, item{target, size.Div(2)})
 }
 
 // Scene describes the display, and gives its picture and template the names of PNG files.
 func (d Display) Scene() dataset.Scene {
 	start := point(centre)
-	return dataset.Scene{Name: d.Name, Picture: d.Name + ".png", Template: "target.png", Size: image.Pt(width, height), Target: d.items[0].box(), Start: &start}
+	s := dataset.Scene{Name: d.Name, Picture: d.Name + ".png", Template: "target.png", Size: image.Pt(width, height), Start: &start,
+		Cell: setsize.Cell{Condition: string(d.Task), SetSize: len(d.items), Present: d.Present}}
+	if d.Present {
+		s.Target = d.items[0].box()
+	}
+	return s
 }
 
 // A Task is a kind of display.
@@ -146,13 +151,15 @@ func (t Task) shapes() (target shape, distractors []shape) {
 		return bar(short, long, red), []shape{bar(short, long, green)}
 	case Conjunction:
 		return bar(short, long, red), []shape{bar(short, long, green), bar(long, short, red)}
+	case Flankers:
+		return digit(two, 24, 40), []shape{digit(five, 24, 40), digit(eight, 24, 40)}
 	}
 	return digit(two, 48, 88), []shape{digit(five, 48, 88)}
 }
 
 // scatter puts a search's items in random cells of a grid, each at a random place within its cell. The middle cell, where
 // the eye starts, stays empty.
-func (t Task) scatter(count int, rng *rand.Rand) []item {
+func (t Task) scatter(count int, present bool, rng *rand.Rand) []item {
 	const side, cell = 5, 144
 	target, distractors := t.shapes()
 	items, first := make([]item, count), rng.IntN(len(distractors))
@@ -161,7 +168,7 @@ func (t Task) scatter(count int, rng *rand.Rand) []item {
 			k++
 		}
 		s := target
-		if i > 0 {
+		if i > 0 || !present {
 			s = distractors[(first+i)%len(distractors)]
 		}
 		room := image.Pt(cell, cell).Sub(s.size).Div(2).Sub(image.Pt(margin, margin))
@@ -173,14 +180,14 @@ func (t Task) scatter(count int, rng *rand.Rand) []item {
 
 // flanked puts the target at an offset from the start, and the foil at its mirror image.
 func flanked(offset image.Point, spacing int) []item {
-	const width, height = 24, 40
-	items := []item{{digit(two, width, height), centre.Add(offset)}, {digit(five, width, height), centre.Add(image.Pt(-offset.X, offset.Y))}}
+	target, others := Flankers.shapes()
+	items := []item{{target, centre.Add(offset)}, {others[0], centre.Add(image.Pt(-offset.X, offset.Y))}}
 	if spacing == 0 {
 		return items
 	}
 	for _, middle := range items[:2] {
 		for _, shift := range []int{-spacing, spacing} {
-			items = append(items, item{digit(eight, width, height), middle.at.Add(image.Pt(shift, 0))})
+			items = append(items, item{others[1], middle.at.Add(image.Pt(shift, 0))})
 		}
 	}
 	return items

@@ -11,16 +11,22 @@ import (
 	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
-	"github.com/heed-models/heed/search/vision"
+	"github.com/heed-models/heed/search/scene/dataset"
+	"github.com/heed-models/heed/search/scene/setsize"
 )
+
+// Searches is the number of times that each display is searched.
+const Searches = 100
+
+var setSizes = [...]int{3, 6, 12, 18}
 
 // An Experiment is some displays of each task. A task's displays and results do not depend on the other tasks.
 type Experiment struct {
 	Tasks []Task
-	// Count is the number of displays at each set size, and at each eccentricity and spacing. It is even, since a display of
-	// flankers has a twin with the target on the other side.
+	// Count is the number of displays at each set size, half of which lack the target. Flankers vary less, so there are at most
+	// four at each eccentricity and spacing, half with the target on each side.
 	Count    int
-	Beta     float64 // the detector's strength of attention
+	Beta     float64 // the strength of attention in the searches
 	Seed     uint64
 	Progress func(done, total int) // if not nil, is told of the displays that have been seen
 }
@@ -39,94 +45,90 @@ func (e Experiment) Validate() error {
 	return search.ValidateBetas(e.Beta)
 }
 
-// Displays returns a task's displays, with those of one condition together and twins side by side.
+// Displays returns a task's displays, with those of one set size, or of one eccentricity and spacing, together.
 func (e Experiment) Displays(t Task) (displays []Display) {
 	if t == Flankers {
 		return e.flankerDisplays()
 	}
-	for _, size := range []int{3, 6, 12, 18} {
+	for _, size := range setSizes {
 		for n := range e.Count {
-			name := fmt.Sprintf("items%d-%d", size, n+1)
-			displays = append(displays, Display{Task: t, Name: name, items: t.scatter(size, random.New(e.Seed, string(t)+name, 0))})
+			name, present := fmt.Sprintf("items%d-%d", size, n+1), n < e.Count/2
+			displays = append(displays, Display{Task: t, Name: name, Present: present, items: t.scatter(size, present, random.New(e.Seed, string(t)+name, 0))})
 		}
 	}
 	return displays
 }
 
-// flankerDisplays shifts each pair of twins a little, so that no result rests on how the network's strides happen to fall.
+// FlankerCount returns the number of displays at each eccentricity and spacing.
+func (e Experiment) FlankerCount() int { return min(e.Count, 4) }
+
+// flankerDisplays shifts each pair of displays a little, so that no result rests on how the network's strides happen to fall.
 // The shifts are the same at every spacing.
 func (e Experiment) flankerDisplays() (displays []Display) {
-	const jitter = 8
-	for _, eccentricity := range []int{128, 224, 320} {
-		for _, spacing := range []int{32, 48, 64, 96, 160, 0} {
-			if spacing >= eccentricity {
-				continue
-			}
-			for n := range e.Count {
+	const jitter = 4
+	for _, eccentricity := range []int{128, 192, 256} {
+		for _, eighths := range []int{2, 3, 4, 5, 6, 7, 0} {
+			spacing := eccentricity * eighths / 8
+			for n := range e.FlankerCount() {
 				rng := random.New(e.Seed, "flankers", n/2)
 				offset := image.Pt(eccentricity+rng.IntN(2*jitter+1)-jitter, rng.IntN(2*jitter+1)-jitter)
 				if n%2 == 1 {
 					offset.X = -offset.X
 				}
 				name := fmt.Sprintf("eccentricity%d-spacing%d-%d", eccentricity, spacing, n+1)
-				displays = append(displays, Display{Flankers, name, eccentricity, spacing, flanked(offset, spacing)})
+				displays = append(displays, Display{Flankers, name, true, eccentricity, spacing, flanked(offset, spacing)})
 			}
 		}
 	}
 	return displays
 }
 
-// A Result is what a searcher did. Its intervals are over displays.
+// A Result is what a searcher did.
 type Result struct {
-	SetSizes []SetSize  `json:"set_sizes"`
-	Slopes   []Slope    `json:"slopes"`
-	Crowding []Crowding `json:"crowding"`
+	Means    []setsize.Mean
+	Crowding []Crowding
+	Critical []Critical
 }
 
 // Run shows the searcher every display.
-func (e Experiment) Run(ctx context.Context, searcher *scene.Searcher, network *vision.Network) (Result, error) {
+func (e Experiment) Run(ctx context.Context, searcher *scene.Searcher, retina scene.Retina) (r Result, err error) {
 	if err := e.Validate(); err != nil {
-		return Result{}, err
+		return r, err
 	}
-	var displays []Display
+	var searched, flanked []Display
+	var scenes []dataset.Scene
 	for _, t := range e.Tasks {
-		displays = append(displays, e.Displays(t)...)
-	}
-	searches, glances := make([]searched, len(displays)), make([]glance, len(displays))
-	const atOnce = 4 // the network spreads each display over the CPUs, and its maps are large
-	for first := 0; first < len(displays); first += atOnce {
-		count := min(atOnce, len(displays)-first)
-		err := parallel.For(ctx, count, func(k int) error {
-			i, d := first+k, displays[first+k]
-			o, err := searcher.Observe(ctx, network, d.Picture(), scene.Cue{Templates: []image.Image{d.Template()}})
-			switch {
-			case err != nil:
-			case d.Task == Flankers:
-				glances[i], err = e.glance(ctx, o, d)
-			default:
-				searches[i], err = e.search(ctx, o, d)
+		for _, d := range e.Displays(t) {
+			if t == Flankers {
+				flanked = append(flanked, d)
+			} else {
+				searched, scenes = append(searched, d), append(scenes, d.Scene())
 			}
-			return err
-		})
-		if err != nil {
-			return Result{}, err
-		}
-		if e.Progress != nil {
-			e.Progress(first+count, len(displays))
 		}
 	}
-	r := Result{[]SetSize{}, []Slope{}, []Crowding{}}
-	for first := 0; first < len(displays); first += e.Count {
-		if d := displays[first]; d.Task == Flankers {
-			r.Crowding = append(r.Crowding, newCrowding(d, glances[first:][:e.Count]))
-		} else {
-			r.SetSizes = append(r.SetSizes, newSetSize(d, searches[first:][:e.Count]))
+	searches := scene.Experiment{Task: scene.DefaultTask(), Betas: []float64{e.Beta}, Repeats: Searches, Seed: e.Seed}
+	displays, run, dPrimes := slices.Concat(searched, flanked), scene.NewRun(scenes, searches.Betas), make([]float64, len(flanked))
+	err = parallel.Batches(ctx, len(displays), scene.AtOnce, e.Progress, func(i int) error {
+		d := displays[i]
+		v, err := searcher.View(ctx, retina, d.Picture(), scene.Cue{Templates: []image.Image{d.Template()}})
+		switch {
+		case err != nil:
+		case d.Task == Flankers:
+			dPrimes[i-len(searched)] = d.dPrime(searcher.Sight, v)
+		default:
+			run.Search(ctx, i, searcher.Observer(v), nil, searches)
 		}
+		return err
+	})
+	if err != nil {
+		return r, err
 	}
-	for _, t := range e.Tasks {
-		if t != Flankers {
-			r.Slopes = append(r.Slopes, newSlope(t, r.SetSizes))
-		}
+	r = Result{run.Means(0), []Crowding{}, []Critical{}}
+	for first := 0; first < len(flanked); first += e.FlankerCount() {
+		r.Crowding = append(r.Crowding, newCrowding(flanked[first], dPrimes[first:][:e.FlankerCount()]))
+	}
+	for _, curve := range Curves(r.Crowding) {
+		r.Critical = append(r.Critical, curve.critical())
 	}
 	return r, nil
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/heed-models/heed/images"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/search"
+	"github.com/heed-models/heed/search/scene/setsize"
 )
 
 // A Dataset is some scenes, and people's searches of them.
@@ -39,9 +40,8 @@ type Scene struct {
 	Target   *Box          // nil if it is absent, or if its place is not given
 	Start    *search.Point // where a model's eye starts; if nil, where people's did
 
-	Present   bool   // there is a target, with or without a box
-	Condition string // of a display; a person's is in [Trial]
-	SetSize   int    // the number of items; 0 if it is not given
+	// Cell says whether there is a target, with or without a box. Its condition is that of a display; a person's is in [Trial].
+	setsize.Cell
 }
 
 // File names a picture wherever it lies, since COCO-Search18 keeps a copy in the folder of each class.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"io"
 	"maps"
 	"math"
 	"path/filepath"
@@ -12,7 +13,9 @@ import (
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/eyelink"
+	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/search/fixations"
+	"github.com/heed-models/heed/search/scene/setsize"
 )
 
 // headers lists those under which each column that describes a scene is found, first choice first.
@@ -178,7 +181,7 @@ func (d *Dataset) addListing(l listing, file string, r Reader) (err error) {
 	if l.picture == "" {
 		return input.Errorf("the picture is missing; fill it in, or remove the row")
 	}
-	s := Scene{Name: l.picture, Class: l.class, Present: l.present, Condition: l.condition, SetSize: l.setSize}
+	s := Scene{Name: l.picture, Class: l.class, Cell: setsize.Cell{Condition: l.condition, SetSize: l.setSize, Present: l.present}}
 	if l.target != (Box{}) {
 		s.Target = &l.target
 	}
@@ -208,4 +211,19 @@ func (d *Dataset) distinguishNames() {
 			s.Name = fmt.Sprintf("%s (%d)", s.Name, n)
 		}
 	}
+}
+
+// WriteDisplays lists scenes that have templates, as a table that [Reader.Open] reads.
+func WriteDisplays(out io.Writer, scenes []Scene) error {
+	t := table.New("displays")
+	for _, s := range scenes {
+		row, box := t.Row().Cell("picture", s.Picture).Cell("cue", s.Template).Cell("condition", s.Condition).Cell("set_size", s.SetSize), make([]any, len(boxColumns))
+		if b := s.Target; b != nil {
+			box = []any{b.X, b.Y, b.Width, b.Height}
+		}
+		for i, column := range boxColumns {
+			row.Cell(column, box[i])
+		}
+	}
+	return t.WriteCSV(out)
 }

@@ -241,23 +241,6 @@ func label(value any) string {
 	return fmt.Sprint(value)
 }
 
-// WriteScenes writes the trials_properties.json of a folder in the layout of ViSioNS. The scenes' pictures belong in its
-// subfolder images, and their templates in templates.
-func WriteScenes(w io.Writer, scenes []Scene) error {
-	list := make([]visionsScene, len(scenes))
-	for i, s := range scenes {
-		v := visionsScene{Image: s.Picture, Template: s.Template, Class: s.Class, ImageWidth: s.Size.X, ImageHeight: s.Size.Y}
-		if b := s.Target; b != nil {
-			v.Column, v.Row, v.Width, v.Height = b.X, b.Y, b.Width, b.Height
-		}
-		if s.Start != nil {
-			v.StartColumn, v.StartRow = &s.Start.X, &s.Start.Y
-		}
-		list[i] = v
-	}
-	return json.NewEncoder(w).Encode(list)
-}
-
 // WriteScanpaths writes trials in the format of ViSioNS, which holds one for each scene: the first.
 func (d *Dataset) WriteScanpaths(w io.Writer, trials []Trial) error {
 	paths := map[string]visionsPath{}

@@ -13,6 +13,7 @@ var exceptions = map[string]string{
 	"Format.RowPerStimulus = true": "--row-per stimulus",
 	"Filter.Matches":               "--exclude",
 	"Format.Units":                 "--time-unit",
+	"Task.Prior":                   "--target-prior",
 	"Format.Unit":                  "--time-unit",
 
 	// The vigilance task and its solvers.

@@ -109,6 +109,10 @@ func runBlock(t *testing.T, dir, info, body string) {
 		for _, args := range commandLines(body) {
 			execute(t, dir, "heed", args...)
 		}
+	case "sh network":
+		for _, args := range commandLines(body) {
+			execute(t, dir, "heed", append(args, "--network", testenv.Network(t, "timm/resnet18.a1_in1k"))...)
+		}
 	case "sh slow":
 		for _, args := range commandLines(body) {
 			mustParse(t, args)

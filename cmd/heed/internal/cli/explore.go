@@ -9,7 +9,6 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/present/search/network"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/search/scene"
-	"github.com/heed-models/heed/search/vision"
 )
 
 type exploreCmd struct {
@@ -22,8 +21,9 @@ type exploreCmd struct {
 type sceneTabFlags struct {
 	Picture []string `sep:"none" placeholder:"FILE" help:"A picture of your own to search, with --cue or --target. Repeat it to give several."`
 	cueFlags
-	SceneNetwork string `default:"resnet18" placeholder:"NAME" help:"The network: resnet18 (the default) or resnet50, which are downloaded when the tab is first opened, a timm folder, or an ONNX file."`
-	Searcher     string `placeholder:"FILE" help:"A searcher.json that heed scene fit saved (default: the one fitted to people who searched interiors)."`
+	PixelsPerDegree float64 `default:"32" help:"Pixels of a picture that span one degree of visual angle."`
+	SceneNetwork    string  `default:"resnet18" placeholder:"NAME" help:"The network: resnet18 (the default) or resnet50, which are downloaded when the tab is first opened, a timm folder, or an ONNX file."`
+	Searcher        string  `placeholder:"FILE" help:"A searcher.json that heed scene fit saved (default: heed's own, which was fitted to people)."`
 }
 
 func (*exploreCmd) Help() string {
@@ -45,9 +45,9 @@ func (c *exploreCmd) Run(ctx context.Context, out *Output) error {
 		return source.model(ctx, out, source.set.Test)
 	})
 
-	searcher := searcherFlags{Network: c.SceneNetwork, Searcher: c.Searcher}
-	sceneFlags := givenAs(out, map[string]string{"scene-network": "network", "searcher": "searcher", "bit-depth": "bit-depth"})
-	sceneTab := explore.Scene(ctx, out.Seed, pictures, sceneFlags, func() (present.Model, *vision.Network, error) {
+	searcher := retinaFlags{searcherFlags{Network: c.SceneNetwork, Searcher: c.Searcher}, c.PixelsPerDegree}
+	sceneFlags := givenAs(out, map[string]string{"scene-network": "network", "searcher": "searcher", "pixels-per-degree": "pixels-per-degree", "bit-depth": "bit-depth"})
+	sceneTab := explore.Scene(ctx, out.Seed, pictures, sceneFlags, func() (present.Model, error) {
 		defer out.status.clear()
 		return searcher.model(ctx, out)
 	})

@@ -5,13 +5,13 @@ import (
 
 	present "github.com/heed-models/heed/cmd/heed/internal/present/scene"
 	"github.com/heed-models/heed/input"
-	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/benchmark"
 	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 type sceneCompareCmd struct {
 	datasetFlags
-	searcherFlags
+	retinaFlags
 	Scanpaths string `placeholder:"FILE" help:"Another model's scanpaths, in the ViSioNS format, to score in place of the searcher."`
 }
 
@@ -45,15 +45,22 @@ func (c *sceneCompareCmd) scorePaths(ctx context.Context, out *Output, d *datase
 	if err != nil {
 		return present.Scores{}, err
 	}
-	metrics, err := scene.Compare(ctx, d, paths)
-	return present.Scores{Comparison: scene.Comparison{Searcher: metrics}, Dataset: d, Name: paths[0].Subject}, err
+	metrics, err := benchmark.Compare(ctx, d, paths)
+	return present.Scores{Comparison: benchmark.Comparison{Searcher: metrics}, Dataset: d, Name: paths[0].Subject}, err
 }
 
 func (c *sceneCompareCmd) scoreSearcher(ctx context.Context, out *Output, d *dataset.Dataset) (present.Scores, error) {
-	model, network, err := c.model(ctx, out)
+	model, err := c.model(ctx, out)
 	if err != nil {
 		return present.Scores{}, err
 	}
-	comparison, err := model.Searcher.Compare(ctx, network, d, out.Seed, out.Progress("Looking at scenes"))
+	if err := benchmark.NeedPeople(d); err != nil {
+		return present.Scores{}, err
+	}
+	views, err := model.Searcher.Views(ctx, model.Retina, d, out.Progress("Looking at scenes"))
+	if err != nil {
+		return present.Scores{}, err
+	}
+	comparison, err := benchmark.Score(ctx, model.Searcher, d, views, out.Seed)
 	return present.Scores{Comparison: comparison, Dataset: d, Name: "heed", Model: &model, Caveat: present.Familiarity(model.Searcher.Seen(d), len(d.Scenes))}, err
 }

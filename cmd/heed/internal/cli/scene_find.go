@@ -18,7 +18,7 @@ import (
 // cueFlags say what to look for in a picture.
 type cueFlags struct {
 	Cue    []string `sep:"none" placeholder:"TEMPLATE" help:"A picture of the target, at the size that it has in the scene. Repeat it to give several examples."`
-	Target string   `placeholder:"CLASS" help:"The class to look for, in place of a template: one of the network's, such as cup."`
+	Target string   `placeholder:"CLASS" help:"The class to look for, in place of a template: any of ImageNet's, such as coffee mug."`
 }
 
 // readCue returns the cue for a picture, and what to call it.
@@ -39,17 +39,17 @@ func (f *cueFlags) readCue(ctx context.Context, picture image.Image, bitDepth in
 }
 
 type sceneFindCmd struct {
-	Picture string `arg:"" help:"The picture to search, at the size at which a screen would show it."`
+	Picture string `arg:"" help:"The picture to search."`
 	cueFlags
-	Beta        float64   `placeholder:"B" help:"Strength of attention to the target's features (default: 0)."`
-	Start       []float64 `placeholder:"X,Y" help:"Where the eye starts, in pixels from the top left (default: the centre)."`
-	Box         []float64 `placeholder:"X,Y,W,H" help:"Where the target is, to judge the answer. The searcher is not told."`
-	GiveUpAfter int       `default:"30" help:"Most fixations in a search."`
-	searcherFlags
+	Beta  float64   `placeholder:"B" help:"Strength of attention to the target's features (default: 0)."`
+	Start []float64 `placeholder:"X,Y" help:"Where the eye starts, in pixels from the top left (default: the centre)."`
+	Box   []float64 `placeholder:"X,Y,W,H" help:"Where the target is, to judge the answer. The searcher is not told."`
+	sceneTaskFlags
+	retinaFlags
 }
 
 func (*sceneFindCmd) Help() string {
-	return examples("heed scene find kitchen.jpg --cue mug.png", "heed scene find kitchen.jpg --target cup --beta 0.05 --start 100,400")
+	return examples("heed scene find kitchen.jpg --cue mug.png", "heed scene find kitchen.jpg --target cup --beta 0.5 --start 100,400")
 }
 
 func (c *sceneFindCmd) check() error {
@@ -62,41 +62,40 @@ func (c *sceneFindCmd) check() error {
 	return nil
 }
 
-func (c *sceneFindCmd) Run(ctx context.Context, out *Output) error {
-	task := scene.Task{Betas: []float64{c.Beta}, GiveUpAfter: c.GiveUpAfter}
-	if err := cmp.Or(c.check(), task.Validate()); err != nil {
+func (c *sceneFindCmd) Run(ctx context.Context, out *Output) (err error) {
+	f := present.Find{Task: c.task()}
+	f.Task.Beta = c.Beta
+	if err := cmp.Or(c.check(), f.Task.Validate()); err != nil {
 		return err
 	}
 	out.Input(append(c.Cue, c.Picture)...)
-	picture, err := scene.ReadPicture(ctx, c.Picture, c.BitDepth)
+	f.Picture, err = scene.ReadPicture(ctx, c.Picture, c.BitDepth)
 	if err != nil {
 		return err
 	}
-	cue, cueName, err := c.readCue(ctx, picture, c.BitDepth)
+	if c.Box != nil {
+		f.Target = &dataset.Box{X: c.Box[0], Y: c.Box[1], Width: c.Box[2], Height: c.Box[3]}
+	}
+	f.Cue, f.CueName, err = c.readCue(ctx, f.Picture, c.BitDepth)
+	if err := cmp.Or(err, f.Target.Check("--box", f.Picture.Bounds().Size())); err != nil {
+		return err
+	}
+	f.Model, err = c.model(ctx, out)
 	if err != nil {
 		return err
 	}
-	model, network, err := c.model(ctx, out)
+	f.View, err = f.Model.Searcher.View(ctx, f.Model.Retina, f.Picture, f.Cue)
 	if err != nil {
 		return err
 	}
-	observer, err := model.Searcher.Observe(ctx, network, picture, cue)
-	if err != nil {
-		return err
-	}
-	start := observer.Centre()
+	start := f.View.Centre()
 	if c.Start != nil {
 		start = search.Point{X: c.Start[0], Y: c.Start[1]}
 	}
-	found := present.Find{Model: model, Picture: picture, Cue: cueName, Beta: c.Beta, Priority: observer.Priority()}
-	if c.Box != nil {
-		found.Target = &dataset.Box{X: c.Box[0], Y: c.Box[1], Width: c.Box[2], Height: c.Box[3]}
-	}
-	found.Search, err = observer.Search(ctx, task, start, found.Target, random.New(out.Seed, "search", 0))
+	f, err = f.From(start, random.New(out.Seed, "search", 0))
 	if err != nil {
 		return err
 	}
-	found.Next = observer.Next(start)
-	warnOfScenes(out, nil, &model)
-	return out.Write(ctx, Result{JSON: found.JSON(), Summary: found.Summary()}, found.Report)
+	warnOfScenes(out, nil, &f.Model)
+	return out.Write(ctx, Result{JSON: f.JSON(), Summary: f.Summary()}, f.Report)
 }

@@ -3,62 +3,122 @@ package cli
 import (
 	"context"
 	"path/filepath"
+	"time"
 
+	"github.com/heed-models/heed/cmd/heed/internal/advice"
 	present "github.com/heed-models/heed/cmd/heed/internal/present/scene"
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
-	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/input"
+	"github.com/heed-models/heed/search/scene/dataset"
+	"github.com/heed-models/heed/search/scene/gazefit"
+	"github.com/heed-models/heed/search/scene/timefit"
 )
 
 type sceneFitCmd struct {
 	datasetFlags
-	searcherFlags
-	Fix     map[string]float64 `group:"Fitting:" mapsep:"," placeholder:"NAME=VALUE,..." help:"Hold these weights, or the sets habits, memory, target and salience, at the given values."`
-	Folds   int                `group:"Fitting:" default:"5" help:"Folds of scenes for the held-out scores; 0 for none."`
-	Rivals  bool               `group:"Fitting:" default:"true" negatable:"" help:"Fit the simpler models too, among them the one that is blind to the picture."`
-	Effects effectsFlag        `embed:""`
+	retinaFlags
+
+	Displays   string            `group:"Reaction times:" placeholder:"FILE" help:"A table of displays. The data are then trials, each with a reaction time and whether it was right."`
+	Conditions map[string]string `group:"Reaction times:" mapsep:"," placeholder:"TRIALS=DISPLAYS,..." help:"Match the trials' names for conditions to the displays'."`
+	TimeUnit   string            `group:"Reaction times:" enum:"auto,s,ms" default:"auto" help:"Unit of the reaction times; auto takes a median above 50 for ms."`
+	Recover    int               `group:"Reaction times:" default:"1" help:"Data sets to simulate from each subject's fit and fit again; 0 for none."`
+
+	Fit     fitFlags    `embed:"" set:"starts=2"`
+	Effects effectsFlag `embed:""`
 }
 
 func (*sceneFitCmd) Help() string {
-	return "The optimiser starts from --searcher, which saves time but does not change the result.\n\n" +
-		examples("heed scene fit interiors", "heed scene fit fixations.csv --pictures stimuli --columns picture=scene,cue=template",
+	return "Fixations fit what draws the eye, for all subjects together; --fix and --effects then name a weight, or one of the sets habits, memory, target and salience. " +
+		"Reaction times fit each subject's sensitivity, costs and timing. Whatever is not fitted comes from --searcher.\n\n" +
+		examples("heed scene fit trials.csv --displays displays.csv --pixels-per-degree 30",
+			"heed scene fit fixations.csv --pictures stimuli --columns picture=scene,cue=template",
 			"heed scene fit fixations.csv --effects 'target ~ condition * group'")
 }
 
-func (c *sceneFitCmd) Run(ctx context.Context, out *Output) error {
-	constraints, err := (&fitFlags{Fix: c.Fix}).constraints()
-	if err != nil {
+// A fitRequest is what the flags ask of either kind of fit.
+type fitRequest struct {
+	settings    fit.Settings
+	constraints fit.Constraints
+	effects     fit.Effects
+}
+
+func (c *sceneFitCmd) Run(ctx context.Context, out *Output) (err error) {
+	var r fitRequest
+	if r.settings, err = c.Fit.settings(out); err != nil {
 		return err
 	}
-	asked, err := c.Effects.ofFit(out)
-	if err != nil {
+	if r.constraints, err = c.Fit.constraints(); err != nil {
 		return err
 	}
-	settings := scene.Settings{
-		Settings: fit.Settings{Folds: c.Folds, Intervals: true, Seed: out.Seed}, Constraints: constraints, Rivals: c.Rivals, Effects: asked,
-		Looking: out.Progress("Looking at scenes"), Fitting: out.Progress("Fitting"),
+	if r.effects, err = c.Effects.ofFit(out); err != nil {
+		return err
 	}
+	if c.Displays != "" {
+		return c.fitTimes(ctx, out, r)
+	}
+	for _, flag := range []string{"conditions", "time-unit", "recover"} {
+		if out.Given(flag) {
+			return input.Errorf("--%s is for reaction times, which need --displays", flag)
+		}
+	}
+	return c.fitGaze(ctx, out, r)
+}
+
+func (c *sceneFitCmd) fitGaze(ctx context.Context, out *Output, r fitRequest) error {
+	r.settings.Starts = 1 // there is only one optimum
+	settings := gazefit.Settings{Settings: r.settings, Constraints: r.constraints, Rivals: c.Fit.Rivals, Effects: r.effects,
+		Looking: out.Progress("Looking at scenes"), Fitting: out.Progress("Fitting")}
 	if err := settings.Validate(); err != nil {
 		return err
 	}
-	d, err := c.open(ctx, out, c.BitDepth, effects.Names(asked.Formulas...)...)
+	d, err := c.open(ctx, out, c.BitDepth, effects.Names(r.effects.Formulas...)...)
 	if err != nil {
 		return err
 	}
-	start, network, err := c.read(ctx, out)
-	if err != nil {
+	shown := present.Fit{Dataset: d, Path: filepath.Join(out.folder(), present.SearcherFile)}
+	if shown.Model, err = c.model(ctx, out); err != nil {
 		return err
 	}
-	settings.Start = start
-	fitted, err := scene.Fit(ctx, network, d, settings)
-	if err != nil {
+	if shown.Fitted, err = gazefit.Fit(ctx, shown.Model.Searcher, shown.Model.Retina, d, settings); err != nil {
+		return err
+	}
+	if shown.Pooled, err = out.pool(shown.Evidence); err != nil {
 		return err
 	}
 	warnOfScenes(out, d, nil)
-	shown := present.Fit{Fitted: fitted, Dataset: d, Network: c.Network, Path: filepath.Join(out.folder(), present.SearcherFile)}
-	shown.Pooled, err = out.pool(fitted.Evidence)
-	if err != nil {
+	return out.Write(ctx, Result{JSON: shown.JSON(), Summary: shown.Summary()}, shown.Report)
+}
+
+func (c *sceneFitCmd) fitTimes(ctx context.Context, out *Output, r fitRequest) (err error) {
+	reader := timefit.Reader{Columns: c.Columns, Conditions: c.Conditions, Terms: effects.Names(r.effects.Formulas...),
+		TimeUnit: map[string]time.Duration{"s": time.Second, "ms": time.Millisecond}[c.TimeUnit]}
+	if reader.Exclude, err = parseMatches("exclude", c.Exclude); err != nil {
 		return err
 	}
+	if reader.Displays, err = (dataset.Reader{Pictures: c.Pictures}).Open(ctx, c.Displays); err != nil {
+		return err
+	}
+	reader.Displays.BitDepth = c.BitDepth
+	shown := present.Times{Path: filepath.Join(out.folder(), present.SearcherFile)}
+	if shown.Data, err = reader.Read(ctx, c.Dataset); err != nil {
+		return err
+	}
+	out.Input(append(shown.Data.Files, reader.Displays.Files...)...)
+	for _, warning := range shown.Data.Warnings {
+		out.Warn("%s", advice.Text(warning))
+	}
+	if shown.Model, err = c.model(ctx, out); err != nil {
+		return err
+	}
+	settings := timefit.Settings{Settings: r.settings, Constraints: r.constraints, Rivals: c.Fit.Rivals, Effects: r.effects, Recover: c.Recover,
+		Looking: out.Progress("Looking at displays"), Fitting: out.Progress("Fitting"), Recovering: out.Progress("Fitting simulated subjects")}
+	if shown.Fitted, err = timefit.Fit(ctx, shown.Model.Searcher, shown.Model.Retina, reader.Displays, shown.Data.Subjects, settings); err != nil {
+		return err
+	}
+	if shown.Pooled, err = out.pool(shown.Cohort.Evidence()); err != nil {
+		return err
+	}
+	warnOfScenes(out, reader.Displays, &shown.Model)
 	return out.Write(ctx, Result{JSON: shown.JSON(), Summary: shown.Summary()}, shown.Report)
 }

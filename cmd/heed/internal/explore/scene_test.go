@@ -69,14 +69,16 @@ func TestSceneFrames(t *testing.T) {
 
 	// The picture is 250 by 180 pixels.
 	left, right := get("scene?x=10&y=20&seed=7", http.StatusOK, "--start 25,36"), get("scene?x=100&y=100&seed=7", http.StatusOK, "--start 250,180")
-	cells := func(frame string, figure int) string { return elements(elements(frame, "figure")[figure], "g")[0] }
-	if cells(left, 1) == cells(right, 1) || cells(left, 2) != cells(right, 2) {
-		t.Error("the eye should change the map of the next fixation, and not the match to the cue")
+	drawn := func(frame string, figure int) string { return elements(elements(frame, "figure")[figure], "svg")[0] }
+	later := get("scene?x=10&y=20&seed=7&fixation=30", http.StatusOK, "Belief after fixation")
+	if drawn(left, 1) == drawn(right, 1) || drawn(left, 1) == drawn(later, 1) || drawn(left, 3) != drawn(right, 3) {
+		t.Error("the eye and the moment should change the belief, and not the match to the cue")
 	}
 	for _, frame := range []string{left, right} {
 		var result struct {
-			Start, Found struct{ X, Y float64 }
-			Fixations    []any
+			Start     struct{ X, Y float64 }
+			Time      float64 `json:"reaction_time"`
+			Fixations []any
 		}
 		command := strings.Fields(tag.ReplaceAllString(elements(frame, "pre")[0], ""))
 		if err := json.Unmarshal(heed(t, append(command[1:], "--json", "--out", t.TempDir())...), &result); err != nil {
@@ -84,7 +86,7 @@ func TestSceneFrames(t *testing.T) {
 		}
 		for _, want := range []string{
 			fmt.Sprintf("<dd>%g, %g</dd>", result.Start.X, result.Start.Y),
-			fmt.Sprintf("at (%g, %g), on fixation %d.", result.Found.X, result.Found.Y, len(result.Fixations)),
+			fmt.Sprintf("<dd>%d</dd>", len(result.Fixations)), fmt.Sprintf(" and %.2f s.", result.Time),
 		} {
 			if !strings.Contains(frame, want) {
 				t.Errorf("%s gives %q, and the page says %q", command, want, elements(frame, "figcaption")[0])

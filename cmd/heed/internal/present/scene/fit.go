@@ -2,7 +2,6 @@ package scene
 
 import (
 	"fmt"
-	"io"
 	"maps"
 	"slices"
 	"strings"
@@ -10,18 +9,15 @@ import (
 	presenteffects "github.com/heed-models/heed/cmd/heed/internal/present/effects"
 	presentfit "github.com/heed-models/heed/cmd/heed/internal/present/fit"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
-	"github.com/heed-models/heed/search/scene"
 	"github.com/heed-models/heed/search/scene/dataset"
+	"github.com/heed-models/heed/search/scene/gazefit"
 )
-
-// SearcherFile is the name under which a fit saves its searcher.
-const SearcherFile = "searcher.json"
 
 // A Fit is a searcher fitted to the people of a data set.
 type Fit struct {
-	*scene.Fitted
+	*gazefit.Fitted
 	Dataset *dataset.Dataset
-	Network string
+	Model   Model
 	Path    string // of the saved searcher
 	Pooled  presenteffects.Results
 }
@@ -35,7 +31,9 @@ func (f Fit) scores() Scores {
 	if f.HeldOut {
 		caveat = fmt.Sprintf("Each scene is scored by weights that were fitted without its picture, in %d folds.", len(f.Cohort[0].Models[0].Folds()))
 	}
-	return Scores{f.Scores, f.Dataset, "heed", &Model{f.Network, SearcherFile, f.Searcher, true}, caveat}
+	model := f.Model
+	model.File, model.Searcher, model.Suits = SearcherFile, f.Searcher, true
+	return Scores{f.Scores, f.Dataset, "heed", &model, caveat}
 }
 
 // JSON returns the keys of the command.
@@ -73,11 +71,10 @@ func (f Fit) Report() report.Report {
 		intervals = " Intervals are sandwich estimates over scenes, which allow for the likeness of fixations on one scene."
 	}
 	searcher := scores.Model.section(" The weights were fitted to all subjects together by maximum likelihood, under normal priors with a standard deviation of 5, " +
-		"or 0.03 for the read-out. " + scores.Caveat + intervals + " " + fits.Methods())
-	searcher.Add(report.Files{Write: map[string]func(io.Writer) error{SearcherFile: f.Searcher.Write},
-		Caption: "Give `" + SearcherFile + "` to `--searcher` of the other scene commands."})
+		"or 0.04 for the read-out. " + scores.Caveat + intervals + " " + fits.Methods())
+	searcher.Add(saved(f.Searcher, ""))
 	effects := f.Pooled.Sections("For effects, each subject was fitted by themselves, with a factor on each set of the group's weights and with any weight that " +
-		"a formula names. These were linear in their terms, and the likelihood was approximated as normal about its optimum.")
+		"a formula names. These were linear in their terms, and the likelihood was approximated as normal about its optimum. The intervals of effects allow for the choice of pictures too, by a jackknife over eight sets of them.")
 	return report.New("A searcher fitted to "+f.Dataset.Name, scores.lead(),
 		slices.Concat([]report.Section{scores.section()}, effects, []report.Section{comparison, weights, searcher})...)
 }

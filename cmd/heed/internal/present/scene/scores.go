@@ -8,13 +8,13 @@ import (
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/internal/table"
-	"github.com/heed-models/heed/search/scene"
+	"github.com/heed-models/heed/search/scene/benchmark"
 	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // Scores are a model's against the people of a data set.
 type Scores struct {
-	scene.Comparison
+	benchmark.Comparison
 	Dataset *dataset.Dataset
 	Name    string // of the model
 	Model   *Model // nil if only its paths are known
@@ -23,13 +23,13 @@ type Scores struct {
 
 var metrics = []struct {
 	name, meaning string
-	of            scene.Metric
+	of            benchmark.Metric
 }{
-	{"ll", "bits per fixation over a uniform map", scene.LL},
-	{"auc", "share of cells ranked below the fixated one", scene.AUC},
-	{"nss", "z-score of the fixated cell", scene.NSS},
-	{"multimatch", "likeness of whole paths to people's", scene.MultiMatch},
-	{"multimatch_typical", "the same for the most typical path of each length", scene.TypicalMultiMatch},
+	{"ll", "bits per fixation over a uniform map", benchmark.LL},
+	{"auc", "share of cells ranked below the fixated one", benchmark.AUC},
+	{"nss", "z-score of the fixated cell", benchmark.NSS},
+	{"multimatch", "likeness of whole paths to people's", benchmark.MultiMatch},
+	{"multimatch_typical", "the same for the most typical path of each length", benchmark.TypicalMultiMatch},
 }
 
 // A Found is the share of targets reached within a number of fixations.
@@ -37,21 +37,22 @@ type Found struct {
 	Limit  int             `json:"limit"`
 	Model  estimate.Number `json:"model"`
 	People estimate.Number `json:"people"`
+	Trials int             `json:"people_trials"`
 }
 
-func mean(m *scene.Metrics, metric scene.Metric) estimate.Estimate {
+func mean(m *benchmark.Metrics, metric benchmark.Metric) estimate.Estimate {
 	e, _ := m.Mean(metric)
 	return e
 }
 
-func keysOf(m *scene.Metrics) map[string]any {
-	_, matched := m.Mean(scene.MultiMatch)
+func keysOf(m *benchmark.Metrics) map[string]any {
+	_, matched := m.Mean(benchmark.MultiMatch)
 	keys := map[string]any{
-		"found": figure.Map(m.Found, func(f scene.Found) Found {
-			return Found{f.Limit, estimate.Number(f.Model.Mean), estimate.Number(f.People.Mean)}
+		"found": figure.Map(m.Found, func(f benchmark.Found) Found {
+			return Found{f.Limit, estimate.Number(f.Model.Mean), estimate.Number(f.People.Mean), f.Trials}
 		}),
 		"found_error": estimate.Number(m.FoundError()), "multimatch_scenes": matched,
-		"multimatch_people": estimate.Number(mean(m, scene.PeopleMultiMatch).Mean),
+		"multimatch_people": estimate.Number(mean(m, benchmark.PeopleMultiMatch).Mean),
 	}
 	for _, metric := range metrics {
 		keys[metric.name] = estimate.Number(mean(m, metric.of).Mean)
@@ -103,7 +104,7 @@ func (s Scores) overview() *table.Table {
 func (s Scores) found(name string, show func(estimate.Estimate) any) *table.Table {
 	t := table.New(name)
 	for i, f := range s.Searcher.Found {
-		row := t.Row().Cell("limit", f.Limit).Cell("people", show(f.People)).Cell("model", show(f.Model))
+		row := t.Row().Cell("limit", f.Limit).Cell("people", show(f.People)).Cell("people_trials", f.Trials).Cell("model", show(f.Model))
 		if s.Blind != nil {
 			row.Cell("blind", show(s.Blind.Found[i].Model))
 		}
@@ -111,7 +112,6 @@ func (s Scores) found(name string, show func(estimate.Estimate) any) *table.Tabl
 	return t
 }
 
-// lead gives the main scores in a few sentences.
 func margin(bits float64) string {
 	if bits < 0 {
 		return fmt.Sprintf("%.2f bits worse", -bits)
@@ -119,17 +119,18 @@ func margin(bits float64) string {
 	return fmt.Sprintf("%.2f bits better", bits)
 }
 
+// lead gives the main scores in a few sentences.
 func (s Scores) lead() string {
 	var parts []string
-	if ll := mean(s.Searcher, scene.LL); ll.Exists() && s.Blind != nil {
+	if ll := mean(s.Searcher, benchmark.LL); ll.Exists() && s.Blind != nil {
 		parts = append(parts, fmt.Sprintf("The searcher predicts people's next fixation %s than a uniform map, and %s than a model that is blind to the picture.",
-			margin(ll.Mean), margin(s.Searcher.Gain(s.Blind, scene.LL).Mean)))
+			margin(ll.Mean), margin(s.Searcher.Gain(s.Blind, benchmark.LL).Mean)))
 	} else if ll.Exists() {
 		parts = append(parts, fmt.Sprintf("The searcher predicts people's next fixation %s than a uniform map.", margin(ll.Mean)))
 	}
-	if own, scenes := s.Searcher.Mean(scene.MultiMatch); scenes > 0 {
+	if own, scenes := s.Searcher.Mean(benchmark.MultiMatch); scenes > 0 {
 		parts = append(parts, fmt.Sprintf("On %s the likeness of the model's own paths to people's (MultiMatch, from 0 to 1) is %.3f; people's to one another is %s.",
-			report.Count(scenes, "scene"), own.Mean, table.Format(mean(s.Searcher, scene.PeopleMultiMatch).Mean)))
+			report.Count(scenes, "scene"), own.Mean, table.Format(mean(s.Searcher, benchmark.PeopleMultiMatch).Mean)))
 	}
 	if difference := s.Searcher.FoundError(); difference >= 0 {
 		parts = append(parts, fmt.Sprintf("Its share of targets found differs from people's by %.3f (root mean square).", difference))
@@ -165,11 +166,11 @@ func (s Scores) section() report.Section {
 }
 
 func (s Scores) foundPanel() figure.Panel {
-	limits := figure.Map(s.Searcher.Found, func(f scene.Found) float64 { return float64(f.Limit) })
+	limits := figure.Map(s.Searcher.Found, func(f benchmark.Found) float64 { return float64(f.Limit) })
 	panel := figure.Panel{X: figure.Axis{Label: "Fixations allowed", Ticks: limits}, Y: figure.Axis{Label: "Share of targets found", Min: 0, Max: 1}}
-	model := func(f scene.Found) estimate.Estimate { return f.Model }
+	model := func(f benchmark.Found) estimate.Estimate { return f.Model }
 	panel.Add(
-		figure.Points{Data: figure.Estimates(limits, figure.Map(s.Searcher.Found, func(f scene.Found) estimate.Estimate { return f.People })),
+		figure.Points{Data: figure.Estimates(limits, figure.Map(s.Searcher.Found, func(f benchmark.Found) estimate.Estimate { return f.People })),
 			Label: "people", Color: figure.Black, Joined: true},
 		figure.Points{Data: figure.Estimates(limits, figure.Map(s.Searcher.Found, model)), Label: s.Name, Color: figure.Blue, Shape: figure.Square, Joined: true})
 	if s.Blind != nil {
@@ -181,7 +182,8 @@ func (s Scores) foundPanel() figure.Panel {
 func (s Scores) gainPanel() figure.Panel {
 	return figure.Panel{X: figure.Axis{Label: "Blind model (bits per fixation)"}, Y: figure.Axis{Label: "Searcher (bits per fixation)"}, Marks: []figure.Mark{
 		figure.Rule{Diagonal: true},
-		figure.Points{Data: figure.XY(figure.Map(s.Blind.Scenes, scene.LL), figure.Map(s.Searcher.Scenes, scene.LL)), Color: figure.Blue, Radius: 2},
+		figure.Points{Data: figure.XY(figure.Map(s.Blind.Scenes, benchmark.LL), figure.Map(s.Searcher.Scenes, benchmark.LL)).
+			Named(figure.Map(s.Dataset.Scenes, func(s dataset.Scene) string { return s.Name })...), Color: figure.Blue, Radius: 2},
 	}}
 }
 

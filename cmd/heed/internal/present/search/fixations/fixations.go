@@ -6,9 +6,11 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	presentfit "github.com/heed-models/heed/cmd/heed/internal/present/fit"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/estimate"
+	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
 	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/search/scanpath"
@@ -31,11 +33,15 @@ func (s Study) fits() presentfit.Fits {
 	return presentfit.Fits{Cohort: scanpath.Cohort(s.Results), Pooled: s.Pooled, Observation: "fixation", Group: "display"}
 }
 
+func (s Study) refits() presentfit.Refits {
+	return figure.Map(s.Results, func(r scanpath.Result) fit.Recovery { return r.Recovery })
+}
+
 // JSON returns the result for --json.
 func (s Study) JSON() map[string]any {
 	c := s.check()
 	keys := map[string]any{
-		"guidance": s.guidance(), "counts": s.Data.Counts, "curves": c.points(""), "checks": c.scores(), "recovery": s.recovery(),
+		"guidance": s.guidance(), "counts": s.Data.Counts, "curves": c.points(""), "checks": c.scores(), "recovery": s.refits().Rows(),
 		"held_out_bits":            estimate.Number(s.fits().Cohort.Pooled()[0].Bits()),
 		"cumulative_squared_error": c.scores()[1].SquaredError,
 	}
@@ -45,7 +51,7 @@ func (s Study) JSON() map[string]any {
 
 // Summary returns the result for a terminal.
 func (s Study) Summary() string {
-	return fmt.Sprintf("%s\n%s\n\n%s\n\n%s\n%s", s.tally(), s.guidanceNote(), s.fits().Summary(), s.check().table(), s.recoveryNote())
+	return fmt.Sprintf("%s\n%s\n\n%s\n\n%s\n%s", s.tally(), s.guidanceNote(), s.fits().Summary(), s.check().table(), s.refits().Note())
 }
 
 // Report returns the whole report.
@@ -62,7 +68,7 @@ func (s Study) Report() report.Report {
 
 	sections := slices.Concat([]report.Section{s.reading(), comparison, s.prediction(), estimation}, f.Effects())
 	if s.Settings.Recover > 0 {
-		sections = append(sections, s.recoverySection())
+		sections = append(sections, s.refits().Section(drawn...))
 	}
 	return report.New("Where the eye goes next", "A model of each next fixation, fitted to each subject. "+s.guidanceNote(), sections...)
 }

@@ -1,4 +1,4 @@
-package scene
+package benchmark
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/parallel"
+	"github.com/heed-models/heed/search/scene"
 	"github.com/heed-models/heed/search/scene/dataset"
 )
 
@@ -40,6 +41,7 @@ type Found struct {
 	Limit  int
 	Model  estimate.Estimate // over scenes
 	People estimate.Estimate // over people
+	Trials int               // of theirs that count
 }
 
 // A Metric is one number of a scene's [Scores].
@@ -100,7 +102,7 @@ func meanOf(n int, value func(i int) float64) (estimate.Estimate, int) {
 // Compare scores a model's searches against people's, on the scenes that it searched. Paths alone say nothing of where
 // the model would look next on a person's path, so LL, AUC and NSS do not exist.
 func Compare(ctx context.Context, d *dataset.Dataset, searches []dataset.Trial) (*Metrics, error) {
-	if err := needPeople(d); err != nil {
+	if err := NeedPeople(d); err != nil {
 		return nil, err
 	}
 	m := &Metrics{Scenes: make([]Scores, len(d.Scenes))}
@@ -113,7 +115,10 @@ func Compare(ctx context.Context, d *dataset.Dataset, searches []dataset.Trial) 
 			bySubject[t.Subject] = append(bySubject[t.Subject], t)
 		}
 	}
-	subjects := slices.Sorted(maps.Keys(bySubject))
+	var subjects [][]dataset.Trial
+	for _, name := range slices.Sorted(maps.Keys(bySubject)) {
+		subjects = append(subjects, bySubject[name])
+	}
 	for _, limit := range foundLimits {
 		allowed := func(t dataset.Trial) bool { return t.Limit == 0 || t.Limit >= limit }
 		counts := func(t dataset.Trial) bool { return t.Limit == limit } // of people, as in the benchmark, if any had just this limit
@@ -121,40 +126,46 @@ func Compare(ctx context.Context, d *dataset.Dataset, searches []dataset.Trial) 
 			counts = allowed
 		}
 		f := Found{Limit: limit}
-		f.Model, _ = meanOf(len(model), func(i int) float64 { return shareFound(model[i], limit, allowed) })
-		f.People, _ = meanOf(len(subjects), func(i int) float64 { return shareFound(bySubject[subjects[i]], limit, counts) })
-		f.Model, f.People = f.Model.AsShare(), f.People.AsShare()
+		f.Model, _ = shareFound(model, limit, allowed)
+		f.People, f.Trials = shareFound(subjects, limit, counts)
 		m.Found = append(m.Found, f)
 	}
 	return m, parallel.For(ctx, len(d.Scenes), func(i int) error {
 		s, none := &d.Scenes[i], math.NaN()
-		own, theirs, diagonal := pathsOf(s, model[i]), pathsOf(s, people[i]), newGrid(s.Size).diagonal()
+		own, theirs, diagonal := pathsOf(s, model[i]), pathsOf(s, people[i]), diagonalOf(scene.NewGrid(s.Size))
 		m.Scenes[i] = Scores{LL: none, AUC: none, NSS: none, MultiMatch: between(own, theirs, diagonal),
 			People: among(theirs, diagonal), Typical: between(typical(own, diagonal), theirs, diagonal)}
 		return nil
 	})
 }
 
-func needPeople(d *dataset.Dataset) error {
+// NeedPeople refuses a data set that has no saccade.
+func NeedPeople(d *dataset.Dataset) error {
 	if !slices.ContainsFunc(d.Trials, func(t dataset.Trial) bool { return len(t.Fixations) > 1 }) {
-		return input.Errorf("%s holds no person's scanpath of two or more fixations, so there is nothing to fit or compare with", d.Name)
+		return input.Errorf("%s holds no person's scanpath of two or more fixations, so there is nothing to fit or compare with; to fit reaction times, list the displays with %v", d.Name, input.Field("Reader.Displays"))
 	}
 	return nil
 }
 
-// shareFound returns the share, of the trials that count, that found the target within a limit.
-func shareFound(trials []dataset.Trial, limit int, counts func(dataset.Trial) bool) float64 {
-	var found, all float64
-	for _, t := range trials {
-		if !counts(t) {
-			continue
+// shareFound returns the mean, over groups, of the share of their trials that found the target within a limit, and the number of
+// trials that count. Groups that happen to agree do not make the interval narrower than those trials allow.
+func shareFound(groups [][]dataset.Trial, limit int, counts func(dataset.Trial) bool) (share estimate.Estimate, trials int) {
+	share, _ = meanOf(len(groups), func(i int) float64 {
+		var found, all float64
+		for _, t := range groups[i] {
+			if counts(t) {
+				all, trials = all+1, trials+1
+				if t.Found && len(t.Fixations) <= limit {
+					found++
+				}
+			}
 		}
-		all++
-		if t.Found && len(t.Fixations) <= limit {
-			found++
-		}
+		return found / all
+	})
+	if least := estimate.Proportion(share.Mean, float64(trials)); share.Exists() && !(share.High-share.Low > least.High-least.Low) {
+		share = least
 	}
-	return found / all
+	return share.AsShare(), trials
 }
 
 // scoreFixation reads a map of probabilities at the cell that was fixated.

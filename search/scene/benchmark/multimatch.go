@@ -1,10 +1,11 @@
-package scene
+package benchmark
 
 import (
 	"image"
 	"math"
-	"slices"
 
+	"github.com/heed-models/heed/internal/numeric"
+	"github.com/heed-models/heed/search/scene"
 	"github.com/heed-models/heed/search/scene/dataset"
 )
 
@@ -26,22 +27,24 @@ type saccade struct {
 
 func norm(p image.Point) float64 { return math.Sqrt(float64(p.X*p.X + p.Y*p.Y)) }
 
+func diagonalOf(g scene.Grid) float64 { return norm(image.Pt(g.Columns, g.Rows)) }
+
 // saccadesOf prepares a trial as the benchmark does: its fixations become cells, neighbours in one cell are merged, and it ends
 // at the first cell that the target touches. They are nil unless the target was found and three fixations remain.
 func saccadesOf(s *dataset.Scene, t dataset.Trial) []saccade {
 	if !t.Found {
 		return nil
 	}
-	g := newGrid(s.Size)
+	g := scene.NewGrid(s.Size)
 	topLeft, bottomRight := s.Target.Corners()
-	target := image.Rectangle{g.locate(topLeft), g.locate(bottomRight).Add(image.Pt(1, 1))}
+	target := image.Rectangle{g.Locate(topLeft), g.Locate(bottomRight).Add(image.Pt(1, 1))}
 	var steps []saccade
-	from := g.locate(t.Fixations[0])
+	from := g.Locate(t.Fixations[0])
 	for _, p := range t.Fixations[1:] {
 		if from.In(target) {
 			break
 		}
-		if step := g.locate(p).Sub(from); step != (image.Point{}) {
+		if step := g.Locate(p).Sub(from); step != (image.Point{}) {
 			steps = append(steps, saccade{from, step, norm(step), math.Atan2(float64(step.Y), float64(step.X))})
 			from = from.Add(step)
 		}
@@ -61,7 +64,7 @@ func multiMatch(a, b []saccade, diagonal float64) Similarity {
 		vector, direction = append(vector, norm(p.step.Sub(q.step))), append(direction, min(turn, 2*math.Pi-turn))
 		length, position = append(length, math.Abs(p.length-q.length)), append(position, norm(p.from.Sub(q.from)))
 	}
-	return Similarity{1 - median(vector)/(2*diagonal), 1 - median(direction)/math.Pi, 1 - median(length)/diagonal, 1 - median(position)/diagonal}
+	return Similarity{1 - numeric.Median(vector)/(2*diagonal), 1 - numeric.Median(direction)/math.Pi, 1 - numeric.Median(length)/diagonal, 1 - numeric.Median(position)/diagonal}
 }
 
 // align pairs the saccades of two paths, in order and leaving none out, so that the summed difference of their vectors is
@@ -86,11 +89,6 @@ func align(a, b []saccade) (pairs [][2]int) {
 		pairs = append(pairs, pair)
 	}
 	return append(pairs, [2]int{})
-}
-
-func median(values []float64) float64 {
-	slices.Sort(values)
-	return (values[(len(values)-1)/2] + values[len(values)/2]) / 2
 }
 
 // A path is a trial that MultiMatch can compare.

@@ -1,4 +1,4 @@
-package fixations
+package fit
 
 import (
 	"cmp"
@@ -10,8 +10,10 @@ import (
 	"github.com/heed-models/heed/estimate"
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/internal/table"
-	"github.com/heed-models/heed/search/scanpath"
 )
+
+// Refits are the fits of data sets that each subject's own fit simulated.
+type Refits []fit.Recovery
 
 // A refit is one parameter, fitted to one data set that was simulated from a subject's fit.
 type refit struct {
@@ -25,9 +27,9 @@ type refit struct {
 	High      estimate.Number `json:"high"`
 }
 
-func (s Study) refits() (rows []refit) {
-	for _, r := range s.Results {
-		for _, p := range r.Recovery.Parameters {
+func (s Refits) refits() (rows []refit) {
+	for _, r := range s {
+		for _, p := range r.Parameters {
 			for set, e := range p.Estimates {
 				rows = append(rows, refit{r.Subject, set + 1, report.Optional(p.Condition), p.Name, p.Truth, estimate.Number(e.Point()), estimate.Number(e.Low), estimate.Number(e.High)})
 			}
@@ -36,8 +38,8 @@ func (s Study) refits() (rows []refit) {
 	return rows
 }
 
-// A recovered is one parameter over all subjects, conditions and simulated data sets.
-type recovered struct {
+// A Refitted is one parameter over all subjects, conditions and simulated data sets.
+type Refitted struct {
 	Name         string            `json:"name"`
 	Bias         estimate.Estimate `json:"bias"`
 	MeanError    estimate.Number   `json:"mean_absolute_error"`
@@ -46,20 +48,18 @@ type recovered struct {
 	Unidentified int               `json:"unidentified"`
 }
 
-func (s Study) recoverySummary() fit.RecoverySummary {
-	return fit.SummarizeRecovery(figure.Map(s.Results, func(r scanpath.Result) fit.Recovery { return r.Recovery })...)
-}
-
-func (s Study) recovery() []recovered {
-	rows := []recovered{}
-	for _, p := range s.recoverySummary().Parameters {
-		rows = append(rows, recovered{p.Name, p.Bias, estimate.Number(p.MeanError), p.Coverage.Covered, p.Coverage.Intervals, p.Unidentified})
+// Rows returns those of recovery.csv.
+func (s Refits) Rows() []Refitted {
+	rows := []Refitted{}
+	for _, p := range fit.SummarizeRecovery(s...).Parameters {
+		rows = append(rows, Refitted{p.Name, p.Bias, estimate.Number(p.MeanError), p.Coverage.Covered, p.Coverage.Intervals, p.Unidentified})
 	}
 	return rows
 }
 
-func (s Study) recoveryNote() string {
-	summary := s.recoverySummary()
+// Note sums them up, and is empty if there are none.
+func (s Refits) Note() string {
+	summary := fit.SummarizeRecovery(s...)
 	if summary.Sets == 0 {
 		return ""
 	}
@@ -73,7 +73,8 @@ func (s Study) recoveryNote() string {
 	return text
 }
 
-func (s Study) recoverySection() report.Section {
+// Section shows them, and draws the parameters that are named.
+func (s Refits) Section(drawn ...string) report.Section {
 	var panels []figure.Panel
 	refits := s.refits()
 	for _, name := range drawn {
@@ -86,20 +87,20 @@ func (s Study) recoverySection() report.Section {
 			}
 		}
 		if points.X != nil {
-			panels = append(panels, figure.Panel{Title: name, X: figure.Axis{Label: "Simulated with"}, Y: figure.Axis{Label: "Recovered"},
+			panels = append(panels, figure.Panel{Title: report.Capitalised(report.Words(name)), X: figure.Axis{Label: "Simulated with"}, Y: figure.Axis{Label: "Recovered"},
 				Marks: []figure.Mark{figure.Rule{Diagonal: true}, points}})
 		}
 	}
-	section := report.Section{Title: "Recovery", Blocks: []report.Block{report.Text(s.recoveryNote())}}
+	section := report.Section{Title: "Recovery", Blocks: []report.Block{report.Text(s.Note())}}
 	caption := "Each subject's fit searched that subject's displays, and the result was fitted like real data. Points near the line are well recovered."
-	if s.Settings.Intervals {
+	if figure.New(panels...).HasIntervals() {
 		caption += " Bars are 95% intervals."
 	}
 	if panels != nil {
 		section.Add(report.Figure{Name: "recovery", Plot: figure.New(panels...), Caption: caption})
 	}
 	section.Add(
-		report.Table{Table: table.Of("recovery", s.recovery()), Caption: "Bias is the mean of recovered less true. A fit that leaves a parameter " +
+		report.Table{Table: table.Of("recovery", s.Rows()), Caption: "Bias is the mean of recovered less true. A fit that leaves a parameter " +
 			"unidentified gives an interval and no estimate. `--recover` sets the data sets for each subject."},
 		report.Data{Table: table.Of("refits", refits), Caption: "Every refitted parameter."},
 	)

@@ -1,4 +1,4 @@
-package scene
+package benchmark
 
 import (
 	"image"
@@ -23,13 +23,13 @@ func TestScoresOfOneFixation(t *testing.T) {
 func throughCells(subject string, limit int, found bool, cells ...int) dataset.Trial {
 	t := dataset.Trial{Subject: subject, Limit: limit, Found: found}
 	for i := 0; i < len(cells); i += 2 {
-		t.Fixations = append(t.Fixations, search.Point{X: float64(cells[i]*Cell + 5), Y: float64(cells[i+1]*Cell + 5)})
+		t.Fixations = append(t.Fixations, search.Point{X: float64(cells[i]*dataset.Cell + 5), Y: float64(cells[i+1]*dataset.Cell + 5)})
 	}
 	return t
 }
 
 func TestPathsAreScoredAsByHand(t *testing.T) {
-	d := &dataset.Dataset{Scenes: []dataset.Scene{{Size: image.Pt(8*Cell, 6*Cell), Target: &dataset.Box{X: 4*Cell + 1, Y: 3*Cell + 1, Width: 20, Height: 20}}}, Trials: []dataset.Trial{
+	d := &dataset.Dataset{Scenes: []dataset.Scene{{Size: image.Pt(8*dataset.Cell, 6*dataset.Cell), Target: &dataset.Box{X: 4*dataset.Cell + 1, Y: 3*dataset.Cell + 1, Width: 20, Height: 20}}}, Trials: []dataset.Trial{
 		throughCells("a", 5, true, 0, 0, 0, 3, 0, 3, 4, 3), // down 3, a second look, and right 4
 		throughCells("a", 5, false, 0, 0, 1, 1, 2, 2),
 		throughCells("b", 5, true, 0, 0, 4, 3), // too short for MultiMatch
@@ -51,7 +51,7 @@ func TestPathsAreScoredAsByHand(t *testing.T) {
 }
 
 func TestTypicalPathsKeepTheirLengths(t *testing.T) {
-	s := dataset.Scene{Size: image.Pt(8*Cell, 6*Cell), Target: &dataset.Box{X: 4*Cell + 1, Y: 3*Cell + 1, Width: 20, Height: 20}}
+	s := dataset.Scene{Size: image.Pt(8*dataset.Cell, 6*dataset.Cell), Target: &dataset.Box{X: 4*dataset.Cell + 1, Y: 3*dataset.Cell + 1, Width: 20, Height: 20}}
 	usual, odd := throughCells("", 0, true, 0, 0, 4, 0, 4, 3), throughCells("", 0, true, 0, 0, 0, 5, 4, 3)
 	got := typical(pathsOf(&s, []dataset.Trial{odd, usual, usual, throughCells("", 0, true, 0, 0, 7, 0, 7, 5, 4, 3)}), 10)
 	if got[0].saccades[0].step != image.Pt(4, 0) || len(got) != 4 || got[3].fixations != 4 {

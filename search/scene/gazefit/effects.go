@@ -1,22 +1,22 @@
-package scene
+package gazefit
 
 import (
 	"context"
 	"math/rand/v2"
 	"slices"
 
-	"gonum.org/v1/gonum/floats"
-
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
+	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/internal/table"
+	"github.com/heed-models/heed/search/scene"
 	"github.com/heed-models/heed/search/scene/dataset"
 )
 
 // One person's fixations are too few for all the weights. For effects, each person has the group's weights with a factor on
 // each set, and their own value of any weight that a formula names.
 
-var sets = []string{setHabits, setMemory, setTarget, setSalience}
+var sets = []string{scene.Habits, scene.Memory, scene.Target, scene.Salience}
 
 // A personal is the [fit.Family] of such people, and their [fit.Covariates]. Its parameters are the factors and then the
 // named weights.
@@ -29,7 +29,7 @@ type personal struct {
 func (s Settings) personal(group []float64) personal {
 	p := personal{group: group, constraints: s.Constraints}
 	for i, t := range terms {
-		if slices.ContainsFunc(s.Effects.Formulas, func(f effects.Formula) bool { return f.Name == t.name }) {
+		if slices.ContainsFunc(s.Effects.Formulas, func(f effects.Formula) bool { return f.Name == t.Name }) {
 			p.named = append(p.named, i)
 		}
 	}
@@ -39,7 +39,7 @@ func (s Settings) personal(group []float64) personal {
 // parameters also returns, for each weight, the parameter that it is proportional to (or -1) and the ratio.
 func (p personal) parameters() (list []fit.Parameter, owners []int, ratios []float64) {
 	for _, set := range sets {
-		factor := fit.Parameter{Name: set, Value: 1, Fixed: true, Bounds: fit.Range{Low: -largestWeight, High: largestWeight}, Typical: fit.Range{Low: -2, High: 4}}
+		factor := fit.Parameter{Name: set, Value: 1, Fixed: true, Bounds: weightBounds, Typical: fit.Range{Low: -2, High: 4}}
 		list = append(list, factor.Described("factor on "+set, "times the group’s", "What all the group’s weights of this set are multiplied by."))
 	}
 	owners, ratios = slices.Repeat([]int{-1}, len(terms)), slices.Clone(p.group)
@@ -91,13 +91,13 @@ func (p personal) Bind(data observations) (fit.Model, error) {
 		m.Groups = append(m.Groups, slices.Repeat([]int{i}, len(t.Fixations)-1)...)
 	}
 	m.Observations = len(m.Groups)
-	evaluate := func(values fit.Values, use []bool, visit func(term, condition int, logLikelihood float64, derivatives []float64)) {
-		g, own, derivatives := new(gaze), make([]bool, len(use)), make([]float64, len(list))
+	m.SetScoredTerms(func(values fit.Values, use []bool, visit func(term, condition int, logLikelihood float64, derivatives []float64)) {
+		own, derivatives := make([]bool, len(use)), make([]float64, len(list))
 		for condition, name := range m.Conditions {
 			for term, trial := range m.Groups {
 				own[term] = use[term] && data.Trials[trial].Condition == name
 			}
-			data.evaluate(g, weightsOf(values[condition], owners, ratios), own, func(term int, logLikelihood float64, byWeight []float64) {
+			data.evaluate(weightsOf(values[condition], owners, ratios), own, func(term int, logLikelihood float64, byWeight []float64) {
 				clear(derivatives)
 				for i, owner := range owners {
 					if owner >= 0 {
@@ -107,18 +107,7 @@ func (p personal) Bind(data observations) (fit.Model, error) {
 				visit(term, condition, logLikelihood, derivatives)
 			})
 		}
-	}
-	m.Scores = func(values fit.Values, use []bool, each func(term, condition int, derivatives []float64)) {
-		evaluate(values, use, func(term, condition int, _ float64, derivatives []float64) { each(term, condition, derivatives) })
-	}
-	m.New = func() (fit.Likelihood, fit.Gradient) {
-		likelihood := func(values fit.Values, use []bool, terms []float64) {
-			evaluate(values, use, func(term, _ int, logLikelihood float64, _ []float64) { terms[term] = logLikelihood })
-		}
-		return likelihood, func(values fit.Values, use []bool, gradient fit.Values) {
-			m.Scores(values, use, func(_, condition int, derivatives []float64) { floats.Add(gradient[condition], derivatives) })
-		}
-	}
+	})
 	return m, nil
 }
 
@@ -133,29 +122,14 @@ func (p personal) Simulator(data observations, values fit.Values) (fit.Simulator
 	}, nil
 }
 
+var labels fit.Labels[dataset.Trial] = func(t *dataset.Trial) (*string, map[string]string) { return &t.Condition, t.Columns }
+
 func (personal) Cells(data observations, column string) []string {
-	if column == effects.TimeOnTask {
-		return effects.TimesOnTask(len(data.Trials), func(i int) string { return data.Trials[i].Columns["session"] })
-	}
-	cells := make([]string, len(data.Trials))
-	for i, t := range data.Trials {
-		cells[i] = t.Columns[column]
-		if column == "condition" {
-			cells[i] = t.Condition
-		}
-	}
-	return cells
+	return labels.Cells(data.Trials, column)
 }
 
 func (personal) Relabel(data observations, conditions []string) observations {
-	var trials []dataset.Trial
-	for i, t := range data.Trials {
-		t.Condition = conditions[i]
-		if t.Condition != "" {
-			trials = append(trials, t)
-		}
-	}
-	return data.with(trials)
+	return data.with(labels.Relabel(data.Trials, conditions))
 }
 
 // bySubject returns each person's trials that have a saccade, in their order.
@@ -187,12 +161,34 @@ func (s Settings) checkEffects(ctx context.Context, d *dataset.Dataset) error {
 
 // evidence returns what each person's trials say about the formulas, given the group's weights.
 func (s Settings) evidence(ctx context.Context, data observations, group []float64) ([]effects.Evidence, error) {
-	if len(s.Effects.Formulas) == 0 {
-		return nil, nil
-	}
 	cohort, err := s.effectsStudy(group).Fit(ctx, data.bySubject()...)
 	if err != nil {
 		return nil, err
 	}
 	return slices.DeleteFunc(cohort.Evidence(), func(e effects.Evidence) bool { return !e.Asked }), nil
+}
+
+// replicate adds to each piece of evidence the same without each of a few sets of pictures, so that effects allow for the luck
+// of the pictures too.
+func (s Settings) replicate(ctx context.Context, data observations, group []float64, evidence []effects.Evidence) error {
+	const mostSets = 8
+	order := random.New(s.Seed, "sets of pictures", 0).Perm(slices.Max(data.groups) + 1) // in case conditions take pictures in turn
+	sets := min(mostSets, len(order))
+	s.Effects.PartOfCohort = true
+	for k := 0; k < sets && sets > 1; k++ {
+		rest := slices.DeleteFunc(slices.Clone(data.Trials), func(t dataset.Trial) bool { return order[data.groups[t.Scene]]%sets == k })
+		without, err := s.evidence(ctx, data.with(rest), group)
+		if err != nil {
+			return err
+		}
+		for i, e := range evidence {
+			own := e // which stands for a subject who saw nothing else
+			if j := slices.IndexFunc(without, func(w effects.Evidence) bool { return w.Subject == e.Subject && w.Formula.Name == e.Formula.Name }); j >= 0 {
+				own = without[j]
+			}
+			own.Replicates = nil
+			evidence[i].Replicates = append(e.Replicates, own)
+		}
+	}
+	return nil
 }
