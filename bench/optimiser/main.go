@@ -28,7 +28,7 @@ type options struct {
 	Model    string         `default:"heed" help:"As in heed vigilance fit."`
 	Starts   int            `default:"8" help:"As in heed vigilance fit."`
 	Seeds    int            `default:"5" help:"Fits of each subject."`
-	Without  string         `default:"nothing" enum:"nothing,recombine,redraw-costly,redraw-cheap,smooth" help:"Leave out a part of the search."`
+	Without  string         `default:"nothing" enum:"nothing,recombine,hop,smooth" help:"Leave out a part of the search."`
 	CMAES    int            `name:"cmaes" placeholder:"PLANS" help:"Fit by restarted CMA-ES, with about so many plans."`
 	Known    string         `default:"bench/optimiser/best.json" help:"The file of the best fits known, to which any better one is written."`
 }
@@ -93,13 +93,14 @@ func (o options) fit(ctx context.Context, m fit.Model, seed uint64) (fit.Result,
 	if o.CMAES > 0 {
 		return fit.With(ctx, cmaes{o.CMAES}, m, fit.Settings{Seed: seed})
 	}
-	moves := optimise.DefaultMoves()
-	named := map[string]optimise.Move{"recombine": optimise.Recombine, "redraw-costly": optimise.RedrawCostly, "redraw-cheap": optimise.RedrawCheap}
-	if without, isMove := named[o.Without]; isMove {
-		moves = slices.DeleteFunc(moves, func(m optimise.Move) bool { return m == without })
-	}
-	if o.Without == "smooth" {
+	method := optimise.BasinHopping{Starts: o.Starts, Effort: m.Effort}
+	switch o.Without {
+	case "recombine":
+		method.Moves = []optimise.Move{optimise.Hop}
+	case "hop":
+		method.Moves = []optimise.Move{optimise.Recombine}
+	case "smooth":
 		m.Smooth = nil
 	}
-	return fit.With(ctx, optimise.BasinHopping{Starts: o.Starts, Effort: m.Effort, Moves: moves}, m, fit.Settings{Seed: seed})
+	return fit.With(ctx, method, m, fit.Settings{Seed: seed})
 }

@@ -18,7 +18,7 @@ type BasinHopping struct {
 	Starts int
 	// Effort, times Starts, is the number of further searches for each other maximum near the top. Less than 1 counts as 1.
 	Effort float64
-	// Moves are taken in turn. Nil means [DefaultMoves].
+	// Moves are taken in turn. Nil means two recombinations to each hop.
 	Moves []Move
 }
 
@@ -77,11 +77,11 @@ func (b BasinHopping) nextJobs(found population, done int) []job {
 	}
 	jobs, moves := make([]job, min(b.Starts, maxBatch)), b.Moves
 	if moves == nil {
-		moves = DefaultMoves()
+		moves = []Move{Recombine, Hop, Recombine}
 	}
 	for i := range jobs {
 		jobs[i].move = moves[(done-b.Starts+i)%len(moves)]
-		if jobs[i].move != Recombine {
+		if jobs[i].move == Hop {
 			jobs[i].parent = found.nextParent()
 		}
 	}
@@ -100,7 +100,7 @@ func (p Problem) explore(ctx context.Context, x []float64, move Move, found popu
 		at = p.Maximise(ctx, at)
 	} else if at.movable() {
 		p.Tolerance = p.Noise() / 5
-		if move == RedrawCheap {
+		if move == Hop {
 			at = p.maximiseCheap(ctx, at, p.Tolerance/2)
 		}
 		at = p.maximiseSurrogate(ctx, at, best, roughSteps)

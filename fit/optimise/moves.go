@@ -10,30 +10,22 @@ import (
 // A Move is a way to choose where a local search begins.
 type Move int
 
-// The moves. The last two are hops, which change a little of one known maximum.
+// The moves.
 const (
 	// Recombine takes each parameter from any of the known maxima or, as often, draws it afresh.
 	Recombine Move = iota
-	// RedrawCostly draws one costly axis afresh.
-	RedrawCostly
-	// RedrawCheap draws half of the other axes afresh.
-	RedrawCheap
+	// Hop sets out from one known maximum, with half of the axes that are not costly drawn afresh.
+	Hop
 )
 
-// DefaultMoves returns the usual cycle.
-func DefaultMoves() []Move { return []Move{Recombine, RedrawCheap, Recombine, RedrawCostly} }
-
-// begin returns where the job's search begins. A hop that finds no axis of its kind recombines instead.
+// begin returns where the job's search begins. If every axis is costly, a hop recombines instead.
 func (j job) begin(p Problem, found population, rng *rand.Rand) []float64 {
-	axes := slices.DeleteFunc(rng.Perm(len(p.Axes)), func(i int) bool { return p.Axes[i].Costly != (j.move == RedrawCostly) })
-	if j.move == Recombine || len(axes) == 0 {
+	cheap := slices.DeleteFunc(rng.Perm(len(p.Axes)), func(i int) bool { return p.Axes[i].Costly })
+	if j.move == Recombine || len(cheap) == 0 {
 		return p.recombine(found, rng)
 	}
-	x, count := slices.Clone(j.parent.X), 1
-	if j.move == RedrawCheap {
-		count = (len(axes) + 1) / 2
-	}
-	for _, i := range axes[:count] {
+	x := slices.Clone(j.parent.X)
+	for _, i := range cheap[:(len(cheap)+1)/2] {
 		x[i] = p.Axes[i].draw(rng)
 	}
 	return x
