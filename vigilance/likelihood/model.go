@@ -43,6 +43,8 @@ type Model struct {
 	clock       clock
 	inRows      bool // see [Design]
 
+	repeatsMisses bool // the schedule does
+
 	trials  []lab.Trial
 	records []record
 	cells   [][]cell // the distinct ones of each condition
@@ -89,6 +91,7 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 	m.paces = len(appendPaces(nil, m.Row(m.Start()[0])))
 	m.index()
 	m.divide(design.Folds)
+	m.repeatsMisses = m.missesAreRepeated()
 	if rule == Heed {
 		m.Ratios = ratios(m.Model)
 	}

@@ -48,14 +48,11 @@ const Simulations = 200
 
 // Predict checks fitted models against their data. The curves take times at the ends of steps, in the data as in the simulations.
 // The models must share their step and signal.
-//
-// A covariate, such as the outcome of the trial before, may tell of the real subject's hidden state. A simulation that ran free
-// would lose that link, so under formulas each trial is simulated given the real ones before it.
 func Predict(ctx context.Context, subjects []Fitted, seed uint64) ([]Prediction, error) {
 	simulators := make([]*Simulator, len(subjects))
 	for i, s := range subjects {
 		simulators[i] = s.Model.Simulator(s.Values)
-		simulators[i].afterReal = s.HasCovariates()
+		simulators[i].afterReal = s.CheckedOneTrialAhead()
 	}
 	horizon := noiseHorizon(subjects)
 	predictions := measure(subjects, horizon, func(i int) iter.Seq2[int, cell] { return subjects[i].Model.observed }, (*Model).observedTime)
@@ -76,6 +73,35 @@ func Predict(ctx context.Context, subjects []Fitted, seed uint64) ([]Prediction,
 		predictions[i].Predicted = band
 	}
 	return predictions, nil
+}
+
+// CheckedOneTrialAhead reports whether [Predict] simulates each trial given the real ones before it. A covariate, or a schedule
+// that repeats missed trials, tells of the real subject's hidden state, and a simulation that ran free would lose that link.
+func (f Fitted) CheckedOneTrialAhead() bool { return f.HasCovariates() || f.Model.repeatsMisses }
+
+// missesAreRepeated reports whether a signal has the onset or the strength of the last far more often after a miss than after a hit.
+func (m *Model) missesAreRepeated() bool {
+	var afterHit, afterMiss estimate.Sample
+	var last cell
+	for i, c := range m.observed {
+		same := 0.0
+		if c.onset == last.onset {
+			same++
+		}
+		if c.strength == last.strength {
+			same++
+		}
+		switch {
+		case m.records[i].first || c.onset == 0 || last.onset == 0:
+		case last.responded:
+			afterHit.Add(same)
+		default:
+			afterMiss.Add(same)
+		}
+		last = c
+	}
+	const farMore = 0.25
+	return afterMiss.Estimate().Low-afterHit.Estimate().High > farMore
 }
 
 func (m *Model) observed(yield func(int, cell) bool) {
@@ -136,7 +162,7 @@ func measure(subjects []Fitted, horizon int, data func(subject int) iter.Seq2[in
 				times[level] = append(times[level], seconds)
 			}
 			silences <<= 1
-			if r := m.records[i]; subject.HasCovariates() {
+			if r := m.records[i]; subject.CheckedOneTrialAhead() {
 				c = m.cells[r.condition][r.cell]
 			}
 			if !c.responded {

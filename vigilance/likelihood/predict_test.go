@@ -1,6 +1,7 @@
 package likelihood
 
 import (
+	"math"
 	"testing"
 
 	"github.com/heed-models/heed/internal/random"
@@ -29,4 +30,31 @@ func TestPredictedReactionTimesOweNothingToTheObservedOnes(t *testing.T) {
 		}
 	}
 	testassert.Near(t, "prediction for quicker data", predicted[1], predicted[0], 0)
+}
+
+// A missed signal comes again, so weak ones take up more of the trials in which the subject is engaged than of its breaks.
+func TestChecksAllowForMissedTrialsThatAreRepeated(t *testing.T) {
+	rng, run := random.New(1, "repeats", 0), new(lab.Run)
+	var trials []lab.Trial
+	engaged, strength := true, 0.0
+	for i := range 4000 {
+		if i == 0 || trials[i-1].Outcome == vigilance.Hit {
+			strength = float64(rng.IntN(2))
+		}
+		if rng.Float64() > 0.9 {
+			engaged = rng.Float64() < 0.5
+		}
+		trial := lab.Trial{Run: run, Outcome: vigilance.Miss, Noise: 0.12, Response: math.NaN(), Strength: strength}
+		if wait := rng.ExpFloat64() / (0.1 + 1.9*strength); engaged && wait < 3 {
+			trial.Outcome, trial.Response = vigilance.Hit, 0.12+wait
+		}
+		trials = append(trials, trial)
+	}
+	values := map[string]float64{"noise_rate": 1e-4, "signal_rate": 2, weakestStrength: 0.056, motorDelay: 0, guessRate: 0, engagement: 0.5, persistence: 0.9}
+	m := testassert.Must(New(ConstantRates, Design{Model: ConstantRates, Task: vigilance.DefaultTask(), Values: values}, trials))
+	hits := testassert.Must(Predict(t.Context(), []Fitted{{Model: m, Values: m.Start()}}, 1))[0]
+	testassert.Near(t, hits.Statistic, hits.Predicted.Mean, hits.Observed, 0.015)
+	if plain := testassert.Must(New(ConstantRates, Design{Task: vigilance.DefaultTask()}, simulated(nil, 1000))); plain.repeatsMisses {
+		t.Error("a random schedule counts as repeating its misses")
+	}
 }

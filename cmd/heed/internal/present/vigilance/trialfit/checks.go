@@ -3,6 +3,7 @@ package trialfit
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -51,7 +52,7 @@ func (f *Fit) checkSection() report.Section {
 		plot, caption = f.numbersBySubject(conditions), "Each subject's data against its own model's mean and 95% band."
 	}
 	schedule := "on the same schedule"
-	if f.Fitted[0].HasCovariates() {
+	if slices.ContainsFunc(f.Fitted, likelihood.Fitted.CheckedOneTrialAhead) {
 		schedule += ", each trial given the real ones before it"
 	}
 	return report.Section{Title: "Does the model describe the data?", Blocks: []report.Block{
