@@ -5,7 +5,8 @@
 //
 // A [Family] makes such a model for any subject, and simulates data. A [Study] takes a family and its rivals from
 // observations to a [Verdict]: [Study.Fit] fits them to a cohort, [Compare] says which is best, and [Study.Recover] checks on
-// simulated data that the parameters and the winner can be found at all. [Predict] gives the bands of a predictive check.
+// simulated data that the parameters and the winner can be found at all. [Predict] gives the bands of a predictive check,
+// and [Assess] sums such checks up. [Effects] make the parameters of all a study's models follow formulas.
 //
 // A result depends on its model and settings alone, not on the number of threads or on what else is being fitted.
 package fit
