@@ -88,7 +88,7 @@ func parseSearcher(name string, data []byte) (*Searcher, error) {
 
 func (s *Searcher) sound() bool {
 	const most = 1e4
-	positive := []float64{s.Sight.FeatureRange, s.Sight.ShapeRange, s.Timing.Fixation, s.Timing.Spread}
+	positive := []float64{s.Sight.FeatureRange, s.Sight.ShapeRange, s.Timing.Fixation, s.Timing.Spread, s.Timing.Pace}
 	others := []float64{s.Sight.Features, s.Sight.Shape, s.Timing.NonDecision, s.Timing.Slips, 1 - s.Timing.Slips, s.Timing.NonDecision + s.Timing.AbsentDelay}
 	return slices.Min(positive) > 0 && slices.Min(others) >= 0 && slices.Max(append(positive, others...)) <= most && s.Costs.Validate() == nil
 }

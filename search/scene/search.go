@@ -106,12 +106,15 @@ type Timing struct {
 	AbsentDelay float64 `json:"absent_delay"`    // how much later the key for "absent" is pressed
 	Fixation    float64 `json:"fixation_time"`   // the mean of a gamma distribution, for a fixation and its saccade
 	Spread      float64 `json:"fixation_spread"` // its standard deviation, as a share of the mean
+	Pace        float64 `json:"pace_variation"`  // the same for a factor on all the fixations of one search, which is inverse gamma
 	Slips       float64 `json:"slips"`           // the probability of pressing the other key than was meant
 }
 
-func (t Timing) duration(rng *rand.Rand) float64 {
-	shape := 1 / (t.Spread * t.Spread)
-	return distuv.Gamma{Alpha: shape, Beta: shape / t.Fixation, Src: rng}.Rand()
+// durations returns a source of the lengths of one search's fixations.
+func (t Timing) durations(rng *rand.Rand) distuv.Gamma {
+	shape, steadiness := 1/(t.Spread*t.Spread), 2+1/(t.Pace*t.Pace)
+	pace := distuv.Gamma{Alpha: steadiness, Beta: steadiness - 1, Src: rng}.Rand()
+	return distuv.Gamma{Alpha: shape, Beta: shape * pace / t.Fixation, Src: rng}
 }
 
 // A Fixation is one step of a search.
@@ -187,9 +190,9 @@ func (o Observer) Search(task Task, start search.Point, rng *rand.Rand) Search {
 func (o Observer) search(task Task, start search.Point, rng *rand.Rand, watch func(*Belief)) Search {
 	costs, timing := o.searcher.Costs, o.searcher.Timing
 	costs.FalsePositive, costs.FalseNegative = costs.FalsePositive*logNormal(CostVariation, rng), costs.FalseNegative*logNormal(CostVariation, rng)
-	s := Search{Slipped: rng.Float64() < timing.Slips, Time: timing.NonDecision}
+	s, durations := Search{Slipped: rng.Float64() < timing.Slips, Time: timing.NonDecision}, timing.durations(rng)
 	for eye, b := range o.Look(State{task.Beta, task.Prior, logNormal(SensitivityVariation, rng)}, start, rng) {
-		f := Fixation{eye, timing.duration(rng), b.Present, b.Confidence()}
+		f := Fixation{eye, durations.Rand(), b.Present, b.Confidence()}
 		s.Fixations, s.Time = append(s.Fixations, f), s.Time+f.Duration
 		watch(b)
 		present, stop := b.Doubt().Decide(costs, len(s.Fixations))

@@ -57,7 +57,7 @@ func randomView(rng *rand.Rand) *View {
 // dimSearcher needs several fixations for a [randomView].
 func dimSearcher(weights map[string]float64) *Searcher {
 	return &Searcher{Sight: Sight{2, 2.5, 6, 2.5}, Costs: search.Costs{FalsePositive: 300, FalseNegative: 100, Time: 1},
-		Timing: Timing{NonDecision: 0.2, Fixation: 0.25, Spread: 0.4}, Weights: weighted(weights)}
+		Timing: Timing{NonDecision: 0.2, Fixation: 0.25, Spread: 0.4, Pace: 0.1}, Weights: weighted(weights)}
 }
 
 func termIndex(name string) int {

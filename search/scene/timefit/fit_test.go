@@ -52,7 +52,7 @@ func (w world) family(t *testing.T, each int) family {
 }
 
 func (world) truth(sensitivity float64) fit.Values {
-	return fit.Values{{0.25, 0.03, 0.2, 0.35, 0.02, sensitivity, 400, 120, 0.01}}
+	return fit.Values{{0.25, 0.03, 0.2, 0.35, 0.25, 0.02, sensitivity, 400, 120, 0.01}}
 }
 
 func TestIntervalsHoldTheValuesOfSimulatedSubjects(t *testing.T) {

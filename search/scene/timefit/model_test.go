@@ -40,11 +40,11 @@ func moments(d density, key, parameters int) (chance, time float64) {
 
 func TestRivalsAgainstTheirClosedForms(t *testing.T) {
 	six := Stimulus{Cell: setsize.Cell{SetSize: 6, Present: true}}
-	d := serial().density([]float64{0.2, 0.05, 0.04, 1.5, 0, 3, 0.1}, six)
-	chance, time := moments(d, 1, 7)
+	d := serial().density([]float64{0.2, 0.05, 0.04, 1.5, 0.3, 0, 3, 0.1}, six)
+	chance, time := moments(d, 1, 8)
 	testassert.Near(t, "the serial searcher's hits", chance, 0.9, 1e-6)
 	testassert.Near(t, "their time", time, 0.2+3.5*0.04+3*0.04*1.5*1.5, 1e-6)
-	_, time = moments(d, 0, 7)
+	_, time = moments(d, 0, 8)
 	testassert.Near(t, "the time of a miss", time, 0.25+6*0.04+3*0.04*1.5*1.5, 1e-6)
 
 	const drift, separation, start = 1.2, 1.8, 0.35

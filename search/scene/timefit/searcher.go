@@ -27,7 +27,7 @@ var (
 func parametersOf(s *scene.Searcher) []fit.Parameter {
 	list := append(timing(fixationTime, fixationSpread), sensitivity, falsePositiveCost, falseNegativeCost)
 	t := s.Timing
-	for i, value := range []float64{t.NonDecision, t.AbsentDelay, t.Fixation, t.Spread, t.Slips, 1, s.Costs.FalsePositive / s.Costs.Time, s.Costs.FalseNegative / s.Costs.Time} {
+	for i, value := range []float64{t.NonDecision, t.AbsentDelay, t.Fixation, t.Spread, t.Pace, t.Slips, 1, s.Costs.FalsePositive / s.Costs.Time, s.Costs.FalseNegative / s.Costs.Time} {
 		list[i].Value = min(max(value, list[i].Bounds.Low), list[i].Bounds.High)
 	}
 	return list
@@ -36,7 +36,7 @@ func parametersOf(s *scene.Searcher) []fit.Parameter {
 // withValues is the reverse of [parametersOf].
 func withValues(s scene.Searcher, own []float64) *scene.Searcher {
 	rest := own[timingParameters:]
-	s.Timing = scene.Timing{NonDecision: own[nonDecision], AbsentDelay: own[absentDelay], Fixation: own[stageTime], Spread: own[stageSpread], Slips: own[slips]}
+	s.Timing = scene.Timing{NonDecision: own[nonDecision], AbsentDelay: own[absentDelay], Fixation: own[stageTime], Spread: own[stageSpread], Pace: own[pace], Slips: own[slips]}
 	s.Sight.Features, s.Sight.Shape = rest[0]*s.Sight.Features, rest[0]*s.Sight.Shape
 	s.Costs = search.Costs{FalsePositive: rest[1], FalseNegative: rest[2], Time: 1}
 	return &s

@@ -92,7 +92,7 @@ func (t Times) Summary() string {
 func (t Times) Report() report.Report {
 	fits := t.fits()
 	searcher := t.Model.section(" Its sensitivity, costs and timing were then fitted to each subject's answers and reaction times by maximum likelihood. " +
-		"The chance of each answer after each number of fixations was simulated, fixations had gamma-distributed lengths, and a fitted share of trials were outliers, " +
+		"The chance of each answer after each number of fixations was simulated, fixations had gamma-distributed lengths, times a factor for each trial, and a fitted share of trials were outliers, " +
 		"so none was trimmed. " + fits.Methods())
 	searcher.Add(report.Text("That is where the fit started."), saved(t.Typical, "The saved searcher has the median of each parameter, over subjects and conditions. "))
 	sections := slices.Concat([]report.Section{t.predictions(), fits.Estimation(drawnParameters...)}, fits.Effects(), []report.Section{fits.Comparison()})
