@@ -8,7 +8,7 @@ import (
 
 var mapLabels = map[mapID]string{
 	mapRight: "right of centre", mapLow: "below centre", mapRightSquared: "towards the sides", mapLowSquared: "towards the top or bottom",
-	mapBelief: "belief that the target is there", mapLikeliest: "the likeliest place", mapLikeliestFar: "the likeliest place × distance",
+	mapLikeliest: "the likeliest place", mapLikeliestFar: "the likeliest place × distance",
 	mapLikeliestNear: "near the likeliest place", mapLikeliestRegion: "the likeliest region", mapLikeliestRegionFar: "the likeliest region × distance",
 	mapLikeliestRegionFarSquared: "the likeliest region × distance squared",
 	mapResemblance:               "resemblance to the cue", mapResemblancePooled: "resemblance nearby", mapSurround: "resemblance of the surround",

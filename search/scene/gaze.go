@@ -3,6 +3,7 @@ package scene
 import (
 	"math"
 	"math/rand/v2"
+	"slices"
 
 	"github.com/heed-models/heed/internal/kernel"
 	"github.com/heed-models/heed/search"
@@ -14,7 +15,7 @@ const (
 	retention                  = 0.8
 )
 
-// The widths of the Gaussians, in degrees, over which a belief draws the eye.
+// The widths of the Gaussians, in degrees, over which the likeliest place draws the eye.
 const placeWidth, nearWidth, regionWidth = 1, 2.25, 6
 
 // A gaze follows one path at a time through a view, and gives the probability of each site being fixated next. To search,
@@ -22,6 +23,7 @@ const placeWidth, nearWidth, regionWidth = 1, 2.25, 6
 type gaze struct {
 	view    *View
 	weights []float64
+	wanted  [allMaps]bool // the maps of the sets of terms that are in use
 	belief  *Belief
 	x, y    []float32 // of the sites, in degrees
 	// searching says that the sites are the places, and that the belief is the searcher's own. Each site's chance is then also in
@@ -31,7 +33,6 @@ type gaze struct {
 	stride    int       // between maps
 	maps      []float32 // [row][site]; see [rowOf]
 	direction []float32 // [component][site]: the components of each site, scaled to length 1
-	nearness  []float32 // [place][site]
 	likeliest int       // the place that the maps of the likeliest are for
 
 	eye, heading search.Point // in degrees; the heading is the unit vector of the last saccade, or zero
@@ -62,16 +63,17 @@ func (g *gaze) matrix(values []float32) kernel.Matrix {
 	return kernel.Matrix{Values: values, Row: g.stride}
 }
 
-func newGaze(v *View, weights []float64, sight Sight, sites []search.Point) *gaze {
+func newGaze(v *View, weights []float64, sight Sight, sites []search.Point, without ...string) *gaze {
 	n := kernel.Pad(len(sites))
 	g := &gaze{
 		view: v, weights: weights, belief: newBelief(v, sight), x: make([]float32, len(sites)), y: make([]float32, len(sites)),
 		stride: n, maps: kernel.Floats(rows * n), direction: kernel.Floats(components * n),
 		p: kernel.Floats(n)[:len(sites)], squares: kernel.Floats(n), near: kernel.Floats(n), scaled: kernel.Floats(n),
-		nearness: kernel.Floats(len(v.places) * n), likeliest: -1, means: kernel.Floats(int(allMaps) + kernel.Width),
+		likeliest: -1, means: kernel.Floats(int(allMaps) + kernel.Width),
 	}
 	var readout [2 * components]float32
 	for i, t := range terms {
+		g.wanted[t.of] = g.wanted[t.of] || !slices.Contains(without, t.set)
 		if t.inReadout() {
 			readout[t.of-mapSalience] = float32(weights[i])
 		}
@@ -87,10 +89,6 @@ func newGaze(v *View, weights []float64, sight Sight, sites []search.Point) *gaz
 			g.direction[k*n+i] = value
 		}
 	}
-	for j, p := range v.places {
-		g.squaresFrom(p.at, g.nearness[j*n:])
-	}
-	kernel.Exp(g.nearness, g.nearness, 0, -0.5/(placeWidth*placeWidth))
 	return g
 }
 
@@ -107,14 +105,6 @@ func unit(maps []float32) (direction [components]float32) {
 		direction[k] = value * scale
 	}
 	return direction
-}
-
-// squaresFrom sets the squared distance of each site from a point.
-func (g *gaze) squaresFrom(p search.Point, squares []float32) {
-	x, y := float32(p.X), float32(p.Y)
-	for i := range g.x {
-		squares[i] = (g.x[i]-x)*(g.x[i]-x) + (g.y[i]-y)*(g.y[i]-y)
-	}
 }
 
 // begin starts a path, at a point in degrees. The noise may be nil, as for [Belief.update].
@@ -135,18 +125,24 @@ func (g *gaze) fixate(p search.Point, noise *rand.Rand) {
 	length := math.Sqrt(squaredDistance(p, g.eye)) + 1e-9
 	g.eye, g.heading, g.saccade = p, search.Point{X: (p.X - g.eye.X) / length, Y: (p.Y - g.eye.Y) / length}, g.saccade+1
 	g.covariates[lastDistance] = float64(distance(float32(length)))
-	g.belief.update(p, noise)
+	if g.wanted[mapLikeliest] {
+		g.belief.update(p, noise)
+	}
 }
 
 // predict sets g.p.
 func (g *gaze) predict() {
 	g.mapSaccades()
-	g.mapBelief()
+	g.mapLikeliest()
 	here := g.fixedAt(g.eye)
-	direction := unit(here)
-	kernel.Multiply(g.matrix(g.row(mapAlike)), kernel.Matrix{Values: direction[:], Row: components}, g.matrix(g.direction), 1, components, g.stride)
+	if g.wanted[mapAlike] {
+		direction := unit(here)
+		kernel.Multiply(g.matrix(g.row(mapAlike)), kernel.Matrix{Values: direction[:], Row: components}, g.matrix(g.direction), 1, components, g.stride)
+	}
 	for _, m := range timesDistance {
-		kernel.ScaleRows(g.row(m[0]), g.row(m[1]), 0, g.row(mapDistance))
+		if g.wanted[m[0]] {
+			kernel.ScaleRows(g.row(m[0]), g.row(m[1]), 0, g.row(mapDistance))
+		}
 	}
 	c := &g.covariates
 	c[always], c[firstSaccade], c[secondSaccade], c[lateness], c[resemblanceHere] = 1, 0, 0, latenessOf(g.saccade), float64(here[mapResemblancePooled])
@@ -216,18 +212,16 @@ func (g *gaze) mapSaccades() {
 	}
 }
 
-// mapBelief fills in the maps of where the target is believed to be.
-func (g *gaze) mapBelief() {
-	b := g.belief
-	if b.Best < 0 {
+// mapLikeliest fills in the maps of nearness to the likeliest place, if that has changed.
+func (g *gaze) mapLikeliest() {
+	if g.belief.Best == g.likeliest {
 		return
 	}
-	kernel.Multiply(g.matrix(g.row(mapBelief)), kernel.Matrix{Values: b.Where, Row: len(b.Where)}, g.matrix(g.nearness), 1, len(b.Where), g.stride)
-	if b.Best == g.likeliest {
-		return
+	g.likeliest = g.belief.Best
+	x, y := float32(g.view.places[g.likeliest].at.X), float32(g.view.places[g.likeliest].at.Y)
+	for i := range g.x {
+		g.near[i] = (g.x[i]-x)*(g.x[i]-x) + (g.y[i]-y)*(g.y[i]-y)
 	}
-	g.likeliest = b.Best
-	g.squaresFrom(g.view.places[b.Best].at, g.near)
 	for k, width := range [...]float32{placeWidth, nearWidth, regionWidth} {
 		kernel.Exp(g.row(mapLikeliest+mapID(k)), g.near, 0, -0.5/(width*width))
 	}
@@ -236,13 +230,20 @@ func (g *gaze) mapBelief() {
 // differentiate sets the derivative of the log-probability of a cell with respect to each weight: the term's value at that
 // cell, less its mean under g.p.
 func (g *gaze) differentiate(cell int, derivatives []float64) {
+	fixed := mapSalience
+	if g.wanted[mapSalience] {
+		fixed = fixedMaps
+	}
+	clear(g.means)
 	kernel.Multiply(kernel.Matrix{Values: g.means, Row: int(fixedMaps)}, g.matrix(g.p),
-		kernel.Matrix{Values: g.view.maps.values, Row: int(fixedMaps)}, 1, len(g.p), int(fixedMaps))
-	for m, value := range g.view.maps.at(cell) {
+		kernel.Matrix{Values: g.view.maps.values, Row: int(fixedMaps)}, 1, len(g.p), int(fixed))
+	for m, value := range g.view.maps.at(cell)[:fixed] {
 		g.means[m] -= value
 	}
 	for m := fixedMaps; m < allMaps; m++ {
-		g.means[m] = g.expectation(g.row(m)) - g.row(m)[cell]
+		if g.wanted[m] {
+			g.means[m] = g.expectation(g.row(m)) - g.row(m)[cell]
+		}
 	}
 	for i, t := range terms {
 		derivatives[i] = -float64(g.means[t.of]) * g.covariates[t.times]

@@ -14,13 +14,14 @@ type Predictor struct{ gaze *gaze }
 
 var expected = State{Prior: 0.5, Sensitivity: 1}
 
-// Predictor returns the searcher's for a view.
-func (s *Searcher) Predictor(v *View) Predictor {
+// Predictor returns the searcher's for a view. Naming the sets of terms whose weights are 0, and whose derivatives are not
+// wanted, makes it quicker.
+func (s *Searcher) Predictor(v *View, without ...string) Predictor {
 	cells := make([]search.Point, v.Cells())
 	for i := range cells {
 		cells[i] = v.maps.point(i)
 	}
-	return Predictor{newGaze(v, s.Weights, s.Sight, cells)}
+	return Predictor{newGaze(v, s.Weights, s.Sight, cells, without...)}
 }
 
 // Follow leads the eye along a path. For each fixation but the first it yields the cell, and the probability that each cell had.

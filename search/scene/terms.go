@@ -51,7 +51,6 @@ const (
 	mapPrevious
 	mapVisited
 	mapCovered
-	mapBelief    // the probability that the target is nearby
 	mapLikeliest // nearness to the likeliest place, over three widths
 	mapLikeliestNear
 	mapLikeliestRegion
@@ -124,7 +123,6 @@ var terms = slices.Concat(numbered("length", Habits, mapLength, lengthPieces), [
 	{"return_to_visited", Memory, mapVisited, always},
 	{"return_to_region", Memory, mapCovered, always},
 
-	{"belief", Target, mapBelief, always},
 	{"likeliest", Target, mapLikeliest, always},
 	{"likeliest_far", Target, mapLikeliestFar, always},
 	{"near_likeliest", Target, mapLikeliestNear, always},

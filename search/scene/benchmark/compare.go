@@ -39,7 +39,7 @@ func ScoreEach(ctx context.Context, searcher func(scene int) *scene.Searcher, d 
 	}
 	c.Blind, err = score(ctx, d, seed, func(i int) (scene.Predictor, runner) {
 		s := searcher(i)
-		p := s.With(s.Blind).Predictor(views[i])
+		p := s.With(s.Blind).Predictor(views[i], scene.Target, scene.Salience)
 		return p, p // it sees no places, and so may look anywhere
 	})
 	return c, err

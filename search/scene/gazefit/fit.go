@@ -37,7 +37,7 @@ func (s Settings) Validate() error {
 	}
 	for _, f := range s.Effects.Formulas {
 		if !slices.ContainsFunc(terms, func(t scene.Term) bool { return f.Name == t.Name || f.Name == t.Set }) {
-			return input.Errorf("the formula '%v' is for %q; expected one of the sets %s, or a weight such as belief", f, f.Name, strings.Join(sets, ", "))
+			return input.Errorf("the formula '%v' is for %q; expected one of the sets %s, or a weight such as likeliest", f, f.Name, strings.Join(sets, ", "))
 		}
 	}
 	return cmp.Or(s.Settings.Validate(), s.Constraints.Validate(parameters()))
@@ -137,7 +137,7 @@ func observe(d *dataset.Dataset, s *scene.Searcher, views []*scene.View) observa
 	for i, s := range d.Scenes {
 		groups[i] = numbers[s.File()] // no fold has seen any other picture, so the first will do
 	}
-	return observations{&sorted, s, views, groups}
+	return observations{Dataset: &sorted, searcher: s, views: views, groups: groups}
 }
 
 // unseen returns the weights of the fold that holds a scene.

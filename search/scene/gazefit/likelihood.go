@@ -16,7 +16,8 @@ type observations struct {
 	*dataset.Dataset
 	searcher *scene.Searcher // whose sight and read-out they are seen with
 	views    []*scene.View
-	groups   []int // of each scene: those that share a picture are held out together
+	without  []string // the sets of terms that the model in hand lacks
+	groups   []int    // of each scene: those that share a picture are held out together
 }
 
 // A family is the searchers that have some sets of terms. It is a [fit.Family].
@@ -77,7 +78,7 @@ func (f family) Bind(data observations) (fit.Model, error) {
 	for _, t := range data.Trials {
 		m.Groups = append(m.Groups, slices.Repeat([]int{data.groups[t.Scene]}, len(t.Fixations)-1)...)
 	}
-	m.Observations = len(m.Groups)
+	m.Observations, data.without = len(m.Groups), f.without
 	m.SetScoredTerms(func(values fit.Values, use []bool, each func(term, condition int, logLikelihood float64, derivatives []float64)) {
 		data.evaluate(values[0], use, func(term int, logLikelihood float64, derivatives []float64) {
 			each(term, 0, logLikelihood, derivatives)
@@ -111,7 +112,7 @@ func (o observations) predictors(weights []float64) func(scene int) scene.Predic
 	last := -1
 	return func(i int) scene.Predictor {
 		if i != last {
-			p, last = o.searcher.With(weights).Predictor(o.views[i]), i
+			p, last = o.searcher.With(weights).Predictor(o.views[i], o.without...), i
 		}
 		return p
 	}

@@ -66,7 +66,7 @@ func (c *sceneFitCmd) Run(ctx context.Context, out *Output) (err error) {
 }
 
 func (c *sceneFitCmd) fitGaze(ctx context.Context, out *Output, r fitRequest) error {
-	r.settings.Starts = 1 // there is only one optimum
+	r.settings.Starts = 0 // there is only one optimum, so none is sought but from the searcher
 	settings := gazefit.Settings{Settings: r.settings, Constraints: r.constraints, Rivals: c.Fit.Rivals, Effects: r.effects,
 		Looking: out.Progress("Looking at scenes"), Fitting: out.Progress("Fitting")}
 	if err := settings.Validate(); err != nil {
