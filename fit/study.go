@@ -66,7 +66,8 @@ func (s Study[D]) Fit(ctx context.Context, subjects ...Subject[D]) (Cohort, erro
 	return cohort, nil
 }
 
-// evidence returns what a subject's fit says about each parameter. The effects in a subject who is alone get their profiles.
+// evidence returns what a subject's fit says about each parameter. The effects in a subject who is alone get their profiles,
+// unless its terms are not independent.
 func (s Study[D]) evidence(ctx context.Context, m Model, subject string, fitted Result, alone bool) ([]effects.Evidence, error) {
 	m, err := m.withRegression(subject)
 	if err != nil {
@@ -74,7 +75,7 @@ func (s Study[D]) evidence(ctx context.Context, m Model, subject string, fitted 
 	}
 	evidence, err := m.evidence(ctx, fitted)
 	for i, e := range evidence {
-		if alone && e.Asked && err == nil {
+		if alone && e.Asked && !m.Sandwich && err == nil {
 			evidence[i].Profile, err = newSpace(m).profileEffects(ctx, fitted, m.Index(e.Formula.Name), s.Settings)
 		}
 	}

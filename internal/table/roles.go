@@ -73,7 +73,8 @@ func (r Roles) Column(s *Sheet, role string) (column *Column, err error) {
 func (r Roles) Find(s *Sheet) (columns map[string]*Column, err error) {
 	columns = map[string]*Column{}
 	for _, role := range slices.Sorted(maps.Keys(r.Usual)) {
-		if columns[role], err = r.Column(s, role); err != nil {
+		columns[role], err = r.Column(s, role)
+		if err != nil {
 			return nil, err
 		}
 	}

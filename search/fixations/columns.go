@@ -69,11 +69,13 @@ func (s *sheet) warn(format string, args ...any) {
 func (s *sheet) open() (err error) {
 	roles := s.roles
 	if s.Recording != nil {
-		if roles.Named, err = s.markRecording(); err != nil {
+		roles.Named, err = s.markRecording()
+		if err != nil {
 			return err
 		}
 	}
-	if s.columns, err = roles.Find(s.Sheet); err != nil {
+	s.columns, err = roles.Find(s.Sheet)
+	if err != nil {
 		return err
 	}
 	if s.columns["onset"] != nil || s.columns["offset"] != nil {

@@ -2,9 +2,11 @@ package scene
 
 import (
 	"context"
+	"slices"
 
 	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/random"
+	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene/dataset"
 	"github.com/heed-models/heed/search/scene/setsize"
@@ -44,6 +46,7 @@ type Run struct {
 	Searches [][][]Search // by scene, beta and repeat
 	// Scanpaths has a search of each scene as the benchmark would run it: see [Observer.Scanpath].
 	Scanpaths []dataset.Trial
+	Mistaken  []bool // by scene; see [View.Mistakes]
 }
 
 // Run searches every scene of a data set.
@@ -57,7 +60,7 @@ func (s *Searcher) Run(ctx context.Context, retina Retina, d *dataset.Dataset, e
 
 // NewRun returns a run in which nothing has been searched yet.
 func NewRun(scenes []dataset.Scene, betas []float64) *Run {
-	return &Run{scenes, betas, make([][][]Search, len(scenes)), make([]dataset.Trial, len(scenes))}
+	return &Run{scenes, betas, make([][][]Search, len(scenes)), make([]dataset.Trial, len(scenes)), make([]bool, len(scenes))}
 }
 
 // Search fills in one scene, given any trials that people made of it. Each repeat has the same random numbers at every beta.
@@ -67,13 +70,34 @@ func (r *Run) Search(ctx context.Context, i int, o Observer, people []dataset.Tr
 	purpose := "searches of " + scene.Name
 	r.Scanpaths[i] = o.Scanpath(Start(scene, people, 0), scene.Target, BenchmarkLimit, random.New(e.Seed, purpose, 0))
 	r.Scanpaths[i].Subject, r.Scanpaths[i].Scene = "heed", i
-	r.Searches[i] = make([][]Search, len(r.Betas))
+	r.Mistaken[i], r.Searches[i] = o.gaze.view.Mistakes(scene), make([][]Search, len(r.Betas))
 	for b := 0; b < len(r.Betas) && ctx.Err() == nil; b++ {
 		e.Beta = r.Betas[b]
 		for n := range e.Repeats {
 			r.Searches[i][b] = append(r.Searches[i][b], o.Search(e.Task, Start(scene, people, n), random.New(e.Seed, purpose, n)))
 		}
 	}
+}
+
+// Mistakes reports whether the searcher would be wrong about a scene however long it looked: it takes nothing there for the
+// target although there is one, or something although there is none.
+func (v *View) Mistakes(s *dataset.Scene) bool {
+	return s.Present != slices.ContainsFunc(v.Places(), func(p Place) bool { return p.Target && (s.Target == nil || s.Target.Reached(p.Point)) })
+}
+
+// Warnings says so if the searcher mistakes any of some scenes.
+func Warnings(scenes []dataset.Scene, mistaken []bool) []input.Message {
+	var names []string
+	for i, s := range scenes {
+		if mistaken[i] {
+			names = append(names, s.Name)
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	return []input.Message{input.Messagef("the searcher is wrong about %d of %d pictures however long it looks (%s). It takes only a close copy of a template for the target, "+
+		"so check that each cue has its target's size, orientation and colours, and that the pictures are marked present or absent as they should be", len(names), len(scenes), table.Some(names))}
 }
 
 // Tallies counts the outcomes at each beta.

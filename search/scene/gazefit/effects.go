@@ -86,7 +86,7 @@ func (o observations) with(trials []dataset.Trial) observations {
 // Bind returns a model with a term for each fixation but the first of its trial, and a group for each trial.
 func (p personal) Bind(data observations) (fit.Model, error) {
 	list, owners, ratios := p.parameters()
-	m := fit.Model{Name: "heed", Parameters: list, Conditions: data.conditions(), Tolerance: tolerance}
+	m := fit.Model{Name: "heed", Parameters: list, Conditions: data.conditions(), Sandwich: true, Tolerance: tolerance}
 	for i, t := range data.Trials {
 		m.Groups = append(m.Groups, slices.Repeat([]int{i}, len(t.Fixations)-1)...)
 	}
@@ -187,7 +187,7 @@ func (s Settings) replicate(ctx context.Context, data observations, group []floa
 				own = without[j]
 			}
 			own.Replicates = nil
-			evidence[i].Replicates = append(e.Replicates, own)
+			evidence[i].Replicates = append(evidence[i].Replicates, own)
 		}
 	}
 	return nil

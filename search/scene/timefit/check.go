@@ -92,7 +92,8 @@ func (f family) check(ctx context.Context, s Subject, r fit.Result, seed uint64)
 		simulated, values := measure(replay(random.New(seed, "predictions of "+s.Name, set))), make([]float64, len(measures))
 		for i, m := range measures {
 			var has bool
-			if values[i], has = simulated[m]; !has {
+			values[i], has = simulated[m]
+			if !has {
 				values[i] = math.NaN()
 			}
 		}

@@ -45,6 +45,7 @@ type Fitted struct {
 	Checks     [][]Check       // by subject
 	Recoveries []fit.Recovery  // by subject; nil if none was asked for
 	Typical    *scene.Searcher // has the median of each parameter, over subjects and conditions
+	Warnings   []input.Message
 }
 
 // Fit estimates each subject's sensitivity, costs and timing. All else is as in the starting searcher.
@@ -61,14 +62,15 @@ func Fit(ctx context.Context, start *scene.Searcher, retina scene.Retina, displa
 	if err := study.Check(ctx, subjects...); err != nil {
 		return nil, err
 	}
-	if err := all.fill(ctx, start, retina, newCatalogue(displays, nil), subjects, settings); err != nil {
+	warnings, err := all.fill(ctx, start, retina, newCatalogue(displays, nil), subjects, settings)
+	if err != nil {
 		return nil, err
 	}
 	cohort, err := study.Fit(ctx, subjects...)
 	if err != nil {
 		return nil, err
 	}
-	f, truths := &Fitted{Cohort: cohort, Typical: withValues(*start, medians(cohort))}, []fit.Truth[[]Trial]{}
+	f, truths := &Fitted{Cohort: cohort, Warnings: warnings, Typical: withValues(*start, medians(cohort))}, []fit.Truth[[]Trial]{}
 	for i, s := range subjects {
 		divided, err := study.Divide(s)
 		if err != nil {

@@ -47,7 +47,9 @@ func (w world) design(each int) (trials []Trial) {
 func (w world) family(t *testing.T, each int) family {
 	t.Helper()
 	all := samples{}
-	testassert.Must(0, all.fill(t.Context(), w.searcher, w.retina, newCatalogue(w.displays, nil), []Subject{{Data: w.design(each)}}, Settings{}))
+	if warnings := testassert.Must(all.fill(t.Context(), w.searcher, w.retina, newCatalogue(w.displays, nil), []Subject{{Data: w.design(each)}}, Settings{})); warnings != nil {
+		t.Error(warnings)
+	}
 	return all.family(w.searcher, fit.Constraints{})
 }
 

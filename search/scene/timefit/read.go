@@ -161,7 +161,8 @@ func (s *sheet) times() (times []float64, err error) {
 	}
 	times = make([]float64, s.Len())
 	for i := range times {
-		if times[i], err = column.Float(i); err != nil {
+		times[i], err = column.Float(i)
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -216,7 +217,8 @@ func (s *sheet) read() (f file, err error) {
 func (s *sheet) row(i int) (r row, err error) {
 	r.subject, r.place = cmp.Or(s.ShortName, filepath.Base(s.File)), input.Place{File: s.Name, Row: s.Line(i)}
 	if subject := s.columns["subject"]; subject != nil {
-		if r.subject = subject.WithNames().Label(i); r.subject == "" {
+		r.subject = subject.WithNames().Label(i)
+		if r.subject == "" {
 			return r, subject.Errorf(i, "the subject is missing; fill it in, or remove the row")
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"math/rand/v2"
 
 	"github.com/heed-models/heed/fit"
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/search"
 	"github.com/heed-models/heed/search/scene"
 )
@@ -46,7 +47,7 @@ func withValues(s scene.Searcher, own []float64) *scene.Searcher {
 type samples map[Stimulus]*sample
 
 // fill shows the searcher the displays that the subjects' trials need, and no other.
-func (all samples) fill(ctx context.Context, s *scene.Searcher, retina scene.Retina, displays catalogue, subjects []Subject, settings Settings) error {
+func (all samples) fill(ctx context.Context, s *scene.Searcher, retina scene.Retina, displays catalogue, subjects []Subject, settings Settings) ([]input.Message, error) {
 	const fewest, perTrial = 300, 4 // simulated searches, which then add little to a subject's own sampling error
 	needed, numbers := *displays.Dataset, map[int]int{}
 	needed.Scenes = nil
@@ -66,12 +67,19 @@ func (all samples) fill(ctx context.Context, s *scene.Searcher, retina scene.Ret
 		}
 	}
 	views, err := s.Views(ctx, retina, &needed, settings.Looking)
+	if err != nil {
+		return nil, err
+	}
+	mistaken := make([]bool, len(views))
+	for i, v := range views {
+		mistaken[i] = v.Mistakes(&needed.Scenes[i])
+	}
 	for stimulus, own := range all {
 		for _, i := range displays.scenes(stimulus) {
 			own.scenes = append(own.scenes, shown{displays.Scenes[i].Name, views[numbers[i]], scene.Start(&displays.Scenes[i], nil, 0)})
 		}
 	}
-	return err
+	return scene.Warnings(needed.Scenes, mistaken), nil
 }
 
 // family returns the searcher as a model. It is played by the searcher itself, and not from the samples.

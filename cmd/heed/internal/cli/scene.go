@@ -92,7 +92,10 @@ func (f *datasetFlags) open(ctx context.Context, out *Output, bitDepth int, term
 }
 
 // warnOfScenes passes on what the data and the model have to say, once the run has succeeded. Either may be nil.
-func warnOfScenes(out *Output, d *dataset.Dataset, model *present.Model) {
+func warnOfScenes(out *Output, d *dataset.Dataset, model *present.Model, more ...input.Message) {
+	for _, warning := range more {
+		out.Warn("%s", advice.Text(warning))
+	}
 	if d != nil {
 		for _, warning := range d.Warnings {
 			out.Warn("%s", advice.Text(warning))

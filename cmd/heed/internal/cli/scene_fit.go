@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/heed-models/heed/cmd/heed/internal/advice"
 	present "github.com/heed-models/heed/cmd/heed/internal/present/scene"
 	"github.com/heed-models/heed/fit"
 	"github.com/heed-models/heed/fit/effects"
@@ -45,13 +44,16 @@ type fitRequest struct {
 
 func (c *sceneFitCmd) Run(ctx context.Context, out *Output) (err error) {
 	var r fitRequest
-	if r.settings, err = c.Fit.settings(out); err != nil {
+	r.settings, err = c.Fit.settings(out)
+	if err != nil {
 		return err
 	}
-	if r.constraints, err = c.Fit.constraints(); err != nil {
+	r.constraints, err = c.Fit.constraints()
+	if err != nil {
 		return err
 	}
-	if r.effects, err = c.Effects.ofFit(out); err != nil {
+	r.effects, err = c.Effects.ofFit(out)
+	if err != nil {
 		return err
 	}
 	if c.Displays != "" {
@@ -77,13 +79,16 @@ func (c *sceneFitCmd) fitGaze(ctx context.Context, out *Output, r fitRequest) er
 		return err
 	}
 	shown := present.Fit{Dataset: d, Path: filepath.Join(out.folder(), present.SearcherFile)}
-	if shown.Model, err = c.model(ctx, out); err != nil {
+	shown.Model, err = c.model(ctx, out)
+	if err != nil {
 		return err
 	}
-	if shown.Fitted, err = gazefit.Fit(ctx, shown.Model.Searcher, shown.Model.Retina, d, settings); err != nil {
+	shown.Fitted, err = gazefit.Fit(ctx, shown.Model.Searcher, shown.Model.Retina, d, settings)
+	if err != nil {
 		return err
 	}
-	if shown.Pooled, err = out.pool(shown.Evidence); err != nil {
+	shown.Pooled, err = out.pool(shown.Evidence)
+	if err != nil {
 		return err
 	}
 	warnOfScenes(out, d, nil)
@@ -93,32 +98,35 @@ func (c *sceneFitCmd) fitGaze(ctx context.Context, out *Output, r fitRequest) er
 func (c *sceneFitCmd) fitTimes(ctx context.Context, out *Output, r fitRequest) (err error) {
 	reader := timefit.Reader{Columns: c.Columns, Conditions: c.Conditions, Terms: effects.Names(r.effects.Formulas...),
 		TimeUnit: map[string]time.Duration{"s": time.Second, "ms": time.Millisecond}[c.TimeUnit]}
-	if reader.Exclude, err = parseMatches("exclude", c.Exclude); err != nil {
+	reader.Exclude, err = parseMatches("exclude", c.Exclude)
+	if err != nil {
 		return err
 	}
-	if reader.Displays, err = (dataset.Reader{Pictures: c.Pictures}).Open(ctx, c.Displays); err != nil {
+	reader.Displays, err = (dataset.Reader{Pictures: c.Pictures}).Open(ctx, c.Displays)
+	if err != nil {
 		return err
 	}
 	reader.Displays.BitDepth = c.BitDepth
 	shown := present.Times{Path: filepath.Join(out.folder(), present.SearcherFile)}
-	if shown.Data, err = reader.Read(ctx, c.Dataset); err != nil {
+	shown.Data, err = reader.Read(ctx, c.Dataset)
+	if err != nil {
 		return err
 	}
 	out.Input(append(shown.Data.Files, reader.Displays.Files...)...)
-	for _, warning := range shown.Data.Warnings {
-		out.Warn("%s", advice.Text(warning))
-	}
-	if shown.Model, err = c.model(ctx, out); err != nil {
+	shown.Model, err = c.model(ctx, out)
+	if err != nil {
 		return err
 	}
 	settings := timefit.Settings{Settings: r.settings, Constraints: r.constraints, Rivals: c.Fit.Rivals, Effects: r.effects, Recover: c.Recover,
 		Looking: out.Progress("Looking at displays"), Fitting: out.Progress("Fitting"), Recovering: out.Progress("Fitting simulated subjects")}
-	if shown.Fitted, err = timefit.Fit(ctx, shown.Model.Searcher, shown.Model.Retina, reader.Displays, shown.Data.Subjects, settings); err != nil {
+	shown.Fitted, err = timefit.Fit(ctx, shown.Model.Searcher, shown.Model.Retina, reader.Displays, shown.Data.Subjects, settings)
+	if err != nil {
 		return err
 	}
-	if shown.Pooled, err = out.pool(shown.Cohort.Evidence()); err != nil {
+	shown.Pooled, err = out.pool(shown.Cohort.Evidence())
+	if err != nil {
 		return err
 	}
-	warnOfScenes(out, reader.Displays, &shown.Model)
+	warnOfScenes(out, reader.Displays, &shown.Model, append(shown.Data.Warnings, shown.Warnings...)...)
 	return out.Write(ctx, Result{JSON: shown.JSON(), Summary: shown.Summary()}, shown.Report)
 }

@@ -47,7 +47,7 @@ func (c *sceneRunCmd) Run(ctx context.Context, out *Output) error {
 	if err != nil {
 		return err
 	}
-	warnOfScenes(out, d, &model)
+	warnOfScenes(out, d, &model, scene.Warnings(d.Scenes, searches.Mistaken)...)
 	run := present.Run{Run: searches, Model: model, Dataset: d, Experiment: e}
 	return out.Write(ctx, Result{JSON: run.JSON(), Summary: run.Summary()}, run.Report)
 }
