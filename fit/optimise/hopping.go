@@ -16,7 +16,7 @@ type BasinHopping struct {
 	// Starts is the number of independent local searches with which it begins, the first from the problem's own start. All later
 	// work is in proportion. With 0 there is just that first search.
 	Starts int
-	// Effort, times Starts, is the number of further searches for each other maximum near the top. Less than 1 counts as 1.
+	// Effort, times Starts, is the number of further searches for each maximum near the top. Less than 1 counts as 1.
 	Effort float64
 	// Moves are taken in turn. Nil means two recombinations to each hop.
 	Moves []Move
@@ -56,7 +56,7 @@ func (b BasinHopping) Search(ctx context.Context, p Problem, seed uint64) ([]Loc
 
 // needed returns the number of searches that the maxima call for. If n searches have found w of them, the basins of any others
 // are expected to cover a share of about (w/n)² (Boender & Rinnooy Kan, 1987). So n is kept in proportion to w, in which a
-// maximum counts by its weight.
+// maximum counts by its weight. An exact search that finds just one, and finds it twice, needs no more than its starts.
 func (b BasinHopping) needed(p Problem, found population) int {
 	const maxOthers = 8 // so that the search ends even if every maximum is new
 	least, others := 1.0, min(floats.Sum(found.weights())-1, maxOthers)

@@ -140,7 +140,7 @@ func (d Design) ofYardstick() Design {
 }
 
 // A yardstick is the [Rule] that judges terms. It is [ConstantRates] with a rate in the signal that fades, so that its responses
-// can keep time with a stimulus. It is quick to fit, and has few peaks.
+// can keep time with a stimulus. It is quick to fit, and has few maxima.
 type yardstick struct{}
 
 func (yardstick) Name() string { return "yardstick" }
