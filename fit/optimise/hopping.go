@@ -13,8 +13,8 @@ import (
 // BasinHopping makes local searches from locations that it derives from the maxima found so far (population basin hopping:
 // Grosso, Locatelli & Schoen, 2007). The more maxima it finds near the top, the longer it goes on.
 type BasinHopping struct {
-	// Starts is the number of independent local searches with which it begins, the first from the problem's own start. All later
-	// work is in proportion. With 0 there is just that first search.
+	// Starts is the number of independent local searches with which it begins, the first from the problem's own start. Later
+	// work grows with it. With 0 there is just that first search.
 	Starts int
 	// Effort, times Starts, is the number of further searches for each maximum near the top. Less than 1 counts as 1.
 	Effort float64
@@ -58,15 +58,19 @@ func (b BasinHopping) Search(ctx context.Context, p Problem, seed uint64) ([]Loc
 // are expected to cover a share of about (w/n)² (Boender & Rinnooy Kan, 1987). So n is kept in proportion to w, in which a
 // maximum counts by its weight. An exact search that finds just one, and finds it twice, needs no more than its starts.
 func (b BasinHopping) needed(p Problem, found population) int {
-	const maxOthers = 8 // so that the search ends even if every maximum is new
-	least, others := 1.0, min(floats.Sum(found.weights())-1, maxOthers)
+	const (
+		maxOthers  = 8  // so that the search ends even if every maximum is new
+		leastRough = 16 // searches; with fewer, all may end far below the best
+	)
+	least, others := b.Starts, min(floats.Sum(found.weights())-1, maxOthers)
 	switch {
-	case p.Surrogate != nil: // a rough search is less evidence, and even a lone maximum may hide a narrow one
-		least, others = 2, others+1
+	case b.Starts == 0:
+	case p.Surrogate != nil: // even a lone maximum may hide a narrow one
+		least, others = max(least, leastRough), others+1
 	case len(found[0].ends) == 1: // a best that was found only once may be one of several as hard to find
 		others = max(others, 1)
 	}
-	return int(math.Round(float64(b.Starts) * (least + max(1, b.Effort)*others)))
+	return least + int(math.Round(float64(b.Starts)*max(1, b.Effort)*others))
 }
 
 // nextJobs returns a batch of searches to run side by side. Its size does not depend on the number of threads.
