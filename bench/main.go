@@ -20,11 +20,12 @@ import (
 )
 
 type options struct {
-	Data    string   `required:"" type:"existingdir" help:"CIFAR-10's folder of .bin files."`
-	Python  string   `env:"HEED_PYTHON" help:"A Python that has the peers' packages."`
-	Network string   `type:"existingfile" help:"Weights to use in place of those that the part named accuracy trains."`
-	Threads []int    `default:"1,2" help:"Thread counts to compare at."`
-	Parts   []string `default:"accuracy,rates,networks,figures,ppo,diffusion,commands" enum:"accuracy,rates,networks,figures,ppo,diffusion,commands" help:"What to time."`
+	Data     string   `required:"" type:"existingdir" help:"CIFAR-10's folder of .bin files."`
+	Searches string   `type:"existingdir" help:"A folder with classic/displays.csv and wolfe2010/trials.csv, for the part named scenes."`
+	Python   string   `env:"HEED_PYTHON" help:"A Python that has the peers' packages."`
+	Network  string   `type:"existingfile" help:"Weights to use in place of those that the part named accuracy trains."`
+	Threads  []int    `default:"1,2" help:"Thread counts to compare at."`
+	Parts    []string `default:"accuracy,rates,networks,figures,ppo,diffusion,scenes,commands" enum:"accuracy,rates,networks,figures,ppo,diffusion,scenes,commands" help:"What to time."`
 }
 
 func main() {
@@ -50,7 +51,7 @@ func run(ctx context.Context, o options) error {
 	for _, part := range []struct {
 		name string
 		run  func(context.Context) error
-	}{{"accuracy", b.accuracy}, {"rates", b.rates}, {"networks", b.networks}, {"figures", b.figures}, {"ppo", b.ppo}, {"diffusion", b.diffusion}, {"commands", b.commands}} {
+	}{{"accuracy", b.accuracy}, {"rates", b.rates}, {"networks", b.networks}, {"figures", b.figures}, {"ppo", b.ppo}, {"diffusion", b.diffusion}, {"scenes", b.scenes}, {"commands", b.commands}} {
 		if !slices.Contains(o.Parts, part.name) {
 			continue
 		}

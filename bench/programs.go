@@ -35,7 +35,7 @@ func (b *bench) setUp(ctx context.Context) error {
 	}
 	fmt.Fprintln(os.Stderr, "Installing the peers in", prefix)
 	_, err = execute(exec.CommandContext(ctx, "micromamba", "create", "--yes", "--prefix", prefix, "--channel", "conda-forge",
-		"python=3.12", "pytorch-cpu", "stable-baselines3", "gymnasium", "safetensors", "timm", "pip"), nil)
+		"python=3.12", "pytorch-cpu", "stable-baselines3", "gymnasium", "safetensors", "timm", "pandas", "pip"), nil)
 	if err == nil { // conda-forge's ONNX packages would hold PyTorch back
 		_, err = execute(exec.CommandContext(ctx, b.Python, "-m", "pip", "install", "onnx", "onnxruntime", "pyddm"), nil)
 	}
