@@ -72,7 +72,7 @@ func newColumn(v Variable, texts, order []string) (column, error) {
 		return c, input.Errorf("the term %v has %d levels, and the limit is %d; use a coarser column, or one of numbers for a slope", v, len(index), maxLevels)
 	}
 	c.levels = table.NaturalKeys(index)
-	for _, level := range slices.Backward(slices.Concat([]string{v.Reference}, order)) {
+	for _, level := range slices.Backward(slices.Concat([]string{v.Reference}, order, control(c.levels))) {
 		if i := slices.Index(c.levels, level); i > 0 {
 			c.levels = slices.Insert(slices.Delete(c.levels, i, i+1), 0, level)
 		}
@@ -87,6 +87,15 @@ func newColumn(v Variable, texts, order []string) (column, error) {
 		}
 	}
 	return c, nil
+}
+
+// control returns the one word among amounts, as vehicle is among 1mg and 3mg, if the levels are of that kind.
+func control(levels []string) []string {
+	words := slices.DeleteFunc(slices.Clone(levels), func(level string) bool { return strings.IndexAny(strings.TrimLeft(level, "+-."), "0123456789") == 0 })
+	if len(words) != 1 {
+		return nil
+	}
+	return words
 }
 
 // MissingCode looks among all the cohort's cells of a variable for a number, such as -999, that stands for a missing value

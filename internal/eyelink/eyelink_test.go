@@ -140,3 +140,12 @@ func TestFaultyRecordingsAreRefused(t *testing.T) {
 		testassert.Refusal(t, err, "s01.asc", want)
 	}
 }
+
+func TestPyGazeVariablesAreColumns(t *testing.T) {
+	trial := func(start int, array string) string {
+		return fmt.Sprintf("START\t%d \tRIGHT\tEVENTS\nMSG\t%[1]d start_trial\n%sMSG\t%d var array %s\nMSG\t%[3]d stop_trial\n", start, efix("R", start+10, start+90, "1"), start+100, array)
+	}
+	if got := columns(trial(100, "a")+trial(400, "b"), eyelink.Marks{}, "array"); got != "a|b" {
+		t.Errorf("the arrays are %q, want a|b", got)
+	}
+}

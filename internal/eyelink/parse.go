@@ -149,7 +149,7 @@ func (p *parser) message(sent float64, words []string) error {
 		}
 	case kind == "TRIAL_VAR_LABELS":
 		p.labels = rest
-	case kind == "TRIAL_VAR" && len(rest) > 0:
+	case (kind == "TRIAL_VAR" || kind == "var") && len(rest) > 0: // the second is PyGaze's, and so OpenSesame's
 		t.set(rest[0], strings.Join(rest[1:], " "))
 	case kind == "TRIAL_VAR_DATA":
 		for i, value := range rest[:min(len(rest), len(p.labels))] {

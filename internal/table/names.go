@@ -81,6 +81,14 @@ func (s *Sheet) RequireLabels(name, mend string, args ...any) (*Column, error) {
 	return joined, nil
 }
 
+// Parts returns the columns that this one joins, or else itself.
+func (c *Column) Parts() []*Column {
+	if c.parts == nil {
+		return []*Column{c}
+	}
+	return c.parts
+}
+
 func (c *Column) joinedCell(row int) string {
 	labels := make([]string, len(c.parts))
 	for i, part := range c.parts {

@@ -439,6 +439,8 @@ def describe(
     response_from: Literal["trial", "onset"] | None = None,
     false_starts_from: str | None = None,
     no_go: Pairs | None = None,
+    premature: Pairs | None = None,
+    incorrect: Pairs | None = None,
     row_per: Literal["trial", "stimulus"] | None = None,
     name_pattern: str | None = None,
     exclude: Pairs | None = None,
@@ -477,7 +479,7 @@ def describe(
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
         block and condition. onset= says that there is no column for the wait; subject=group+mouse
-        joins two columns; response=a|b takes whichever a file has.
+        or response=a+b joins two columns; response=a|b takes whichever a file has.
     outcomes
         Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
@@ -491,6 +493,10 @@ def describe(
         (minus the time since the wait began, as in PEBL).
     no_go
         The rows whose onset is that of a no-go stimulus or a sham signal.
+    premature
+        The rows that a false start ended, where the times do not show it, as in rt=-1.
+    incorrect
+        The rows whose response was the wrong one, as in correct=0.
     row_per
         What a row is (trial, stimulus). Default: "trial".
     name_pattern
@@ -548,6 +554,8 @@ def fit(
     response_from: Literal["trial", "onset"] | None = None,
     false_starts_from: str | None = None,
     no_go: Pairs | None = None,
+    premature: Pairs | None = None,
+    incorrect: Pairs | None = None,
     row_per: Literal["trial", "stimulus"] | None = None,
     name_pattern: str | None = None,
     exclude: Pairs | None = None,
@@ -620,7 +628,7 @@ def fit(
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
         block and condition. onset= says that there is no column for the wait; subject=group+mouse
-        joins two columns; response=a|b takes whichever a file has.
+        or response=a+b joins two columns; response=a|b takes whichever a file has.
     outcomes
         Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
@@ -634,6 +642,10 @@ def fit(
         (minus the time since the wait began, as in PEBL).
     no_go
         The rows whose onset is that of a no-go stimulus or a sham signal.
+    premature
+        The rows that a false start ended, where the times do not show it, as in rt=-1.
+    incorrect
+        The rows whose response was the wrong one, as in correct=0.
     row_per
         What a row is (trial, stimulus). Default: "trial".
     name_pattern
@@ -843,6 +855,8 @@ def recover(
     response_from: Literal["trial", "onset"] | None = None,
     false_starts_from: str | None = None,
     no_go: Pairs | None = None,
+    premature: Pairs | None = None,
+    incorrect: Pairs | None = None,
     row_per: Literal["trial", "stimulus"] | None = None,
     name_pattern: str | None = None,
     exclude: Pairs | None = None,
@@ -970,7 +984,7 @@ def recover(
     columns
         Your names for onset, response, outcome, duration, start, trial, strength, subject, session,
         block and condition. onset= says that there is no column for the wait; subject=group+mouse
-        joins two columns; response=a|b takes whichever a file has.
+        or response=a+b joins two columns; response=a|b takes whichever a file has.
     outcomes
         Your codes for hit, miss, false_alarm, correct_rejection and incorrect.
     missing
@@ -984,6 +998,10 @@ def recover(
         (minus the time since the wait began, as in PEBL).
     no_go
         The rows whose onset is that of a no-go stimulus or a sham signal.
+    premature
+        The rows that a false start ended, where the times do not show it, as in rt=-1.
+    incorrect
+        The rows whose response was the wrong one, as in correct=0.
     row_per
         What a row is (trial, stimulus). Default: "trial".
     name_pattern

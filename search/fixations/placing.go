@@ -1,6 +1,7 @@
 package fixations
 
 import (
+	"fmt"
 	"slices"
 
 	"github.com/heed-models/heed/input"
@@ -40,12 +41,19 @@ type Guard struct {
 }
 
 // Check refuses fixations that suit the displays far better when read in another way, or that the displays plainly do not
-// describe. A fit to them would look like any other. It takes each file, and then all together, which may show what none does alone.
+// describe. A fit to them would look like any other. It takes each file and each subject in it, lest the rest hide one, and then
+// all together, which may show what none does alone.
 func (g Guard) Check(searches []Search) error {
 	files := groupBy(searches, func(s Search) string { return s.Place.File })
 	for _, own := range files {
 		if err := g.check(input.Place{File: own[0].Place.File}, own); err != nil {
 			return err
+		}
+		subjects := groupBy(own, subjectOf)
+		for i := 0; i < len(subjects) && len(subjects) > 1; i++ {
+			if err := g.check(input.Place{File: fmt.Sprintf("%s, subject %q", own[0].Place.File, subjects[i][0].Subject)}, subjects[i]); err != nil {
+				return err
+			}
 		}
 	}
 	for _, alike := range groupBy(searches, func(s Search) bool { return s.Measured }) {
@@ -57,6 +65,8 @@ func (g Guard) Check(searches []Search) error {
 	}
 	return nil
 }
+
+func subjectOf(s Search) string { return s.Subject }
 
 // groupBy returns the values that share each key, in order of appearance.
 func groupBy[V any, K comparable](values []V, key func(V) K) (groups [][]V) {
@@ -197,10 +207,31 @@ func (g Guard) readings(searches []Search) (readings []Reading) {
 	if g.Readings != nil {
 		readings = append(readings, g.Readings(searches)...)
 	}
+	readings = append(readings, outOfStep(searches, 1, "next"), outOfStep(searches, -1, "previous"))
 	if searches[0].Measured {
 		readings = append(readings, fittedMoves(searches, g.Advice)...)
 	}
 	return readings
+}
+
+// outOfStep returns the reading in which each search was of the display that is given for a neighbouring trial.
+func outOfStep(searches []Search, step int, neighbour string) Reading {
+	targets := map[*Trial]*Box{}
+	for _, own := range groupBy(searches, subjectOf) {
+		for i, s := range own {
+			if j := i + step; j >= 0 && j < len(own) {
+				targets[s.Trial] = own[j].Target
+			}
+		}
+	}
+	return Reading{
+		Cause:  "the displays seem to be one trial out of step, as if each search were of the one given for the " + neighbour + " trial",
+		Remedy: input.Messagef("give each trial its own display, and check when the experiment logs it and whether trials are counted from 0 or 1"),
+		Reread: func(s Search) Search {
+			s.Target = targets[s.Trial]
+			return s
+		},
+	}
 }
 
 // checkOnDisplay refuses coordinates of which too few are on the display, for no cause that is known.

@@ -49,6 +49,15 @@ func TestGuardsOfPlaceSurviveOddRowsDisorderAndRounding(t *testing.T) {
 			return l.tables(testscene.Shuffled(l.sequences(1), rng))
 		}
 	}
+	stepped := func(step int) mistake {
+		return func(l *lab, rng *rand.Rand) tables {
+			shown := slices.Clone(l.trials)
+			for i := range shown {
+				l.trials[i].display = shown[min(max(i+step, 0), len(shown)-1)].display
+			}
+			return l.tables(l.poorly(same, rng))
+		}
+	}
 	folder := t.TempDir()
 	for name, c := range map[string]struct {
 		cause string
@@ -63,6 +72,16 @@ func TestGuardsOfPlaceSurviveOddRowsDisorderAndRounding(t *testing.T) {
 		"anticlockwise":  {"in two ways", renumbered(1, 6, 5, 4, 3, 2)},
 		"in rows":        {"in two ways", renumbered(1, 3, 5, 6, 4, 2)},
 		"targets from 0": {"in two ways", renumbered(0, 1, 2, 3, 4, 5)},
+		"logged late":    {"for the next trial", stepped(-1)},
+		"logged early":   {"for the previous trial", stepped(1)},
+		"one subject of five": {`subject "p2": the fixations seem to be upside down`, func(l *lab, _ *rand.Rand) tables {
+			return l.tables(l.rows("subject,trial,display,x,y", func(trial labTrial, _ int, p search.Point) string {
+				if trial.number%5 == 2 {
+					p.Y = 900 - p.Y
+				}
+				return fmt.Sprintf("p%d,%d,d%d,%g,%g\n", trial.number%5, trial.number, trial.display, p.X, p.Y)
+			}))
+		}},
 		"all from 0": {"numbered from 0", func(l *lab, rng *rand.Rand) tables {
 			return tables{positions: l.positions(0), displays: l.displays(0), fixations: []string{l.poorly(same, rng)}}
 		}},

@@ -55,13 +55,16 @@ func (s *sheet) readRecords(ctx context.Context) error {
 
 // readPlace reads what a row is filed under, what kind of trial it is, and when that began.
 func (in *reader) readPlace(r *record, row int) error {
-	r.row, r.line, r.excludedBy = int32(row), int32(in.file.Line(row)), uint16(firstMatch(in.exclusions, row)+1)
+	r.row, r.line, r.excludedBy = int32(row), int32(in.file.Line(row)), uint16(firstMatch(in.pickers[excluding], row)+1)
 	labelsErr, numberErr := in.readLabels(r, row), in.readNumber(r, row)
 	if r.excludedBy > 0 {
 		return nil // it need not make sense, and only holds its place, which is that of the row above if it has none
 	}
-	if firstMatch(in.noGos, row) >= 0 {
+	if in.picks(markingNoGo, row) {
 		r.flags |= noGo
+	}
+	if in.picks(markingIncorrect, row) {
+		r.flags |= wrong
 	}
 	if labelsErr != nil || numberErr != nil {
 		return cmp.Or(labelsErr, numberErr)
@@ -153,11 +156,11 @@ func (in *reader) readTimes(r *record, licks *[]float64) error {
 	if !in.noWait {
 		r.onset = onset/in.onsetScale - r.start
 	}
-	*licks, err = in.response.Floats((*licks)[:0], row)
+	response, err := in.readLicks(row, licks)
 	if err != nil {
-		return in.explain(err, in.response, row)
+		return err
 	}
-	if err := in.pickResponse(r, *licks); err != nil {
+	if err := in.pickResponse(r, response, *licks); err != nil {
 		return err
 	}
 	r.strength, err = in.strength.Float(row)
@@ -175,12 +178,40 @@ func (in *reader) readTimes(r *record, licks *[]float64) error {
 	return nil
 }
 
+// readLicks reads a row's responses, and returns the column that holds them.
+func (in *reader) readLicks(row int, licks *[]float64) (filled *table.Column, err error) {
+	filled, *licks = in.responses[0], (*licks)[:0]
+	for _, column := range in.responses {
+		before := len(*licks)
+		*licks, err = column.Floats(*licks, row)
+		switch {
+		case err != nil:
+			return nil, in.explain(err, column, row)
+		case len(*licks) == before:
+		case before > 0:
+			return nil, column.Errorf(row, "the row has a response here and in %q too; if a number such as 0 stands for none, use %v", filled.Name, in.alsoMissing("0"))
+		default:
+			filled = column
+		}
+	}
+	return filled, nil
+}
+
+// orFalseStart offers the other meaning that a code may have among the responses.
+func orFalseStart(column, code string) input.Message {
+	return input.Messagef("if it marks a false start, use %v", prematureSetting.To(Match{Column: column, Value: code}))
+}
+
 // explain adds a remedy to the error for a time that cannot be read: a word can be declared, and a unit settles 1,500.
 func (in *reader) explain(err error, c *table.Column, row int) error {
 	cell := c.Raw(row)
 	switch {
 	case errors.Is(err, table.ErrNotNumber) && !c.IsList(row) && !strings.ContainsFunc(cell, func(r rune) bool { return r == ',' || unicode.IsDigit(r) }) && len(cell) <= 40:
-		return c.Errorf(row, "%q is not a number; if it stands for none, use %v", cell, in.alsoMissing(cell))
+		mend := input.Messagef("if it stands for none, use %v", in.alsoMissing(cell))
+		if slices.Contains(in.responses, c) {
+			mend = input.Messagef("%v; %v", mend, orFalseStart(c.Name, cell))
+		}
+		return c.Errorf(row, "%q is not a number; %v", cell, mend)
 	case errors.Is(err, table.ErrAmbiguous) && in.units["onset"] == time.Second && in.units["response"] == time.Second:
 		return c.Errorf(row, "%q could hold a decimal mark or a thousands separator; if times are in milliseconds, use %v, and otherwise write numbers as 1234.5",
 			cell, input.Field("Format.Unit").To("ms"))
@@ -189,6 +220,10 @@ func (in *reader) explain(err error, c *table.Column, row int) error {
 }
 
 func (in *reader) readOutcome(r *record, row int) error {
+	if in.picks(markingPremature, row) {
+		r.outcome, r.flags = falseAlarm, r.flags&^noGo
+		return nil
+	}
 	if in.outcome == nil {
 		return nil
 	}
@@ -239,9 +274,9 @@ func (r *record) sameSession(other *record) bool {
 
 // pickResponse takes the one response or, from a list, the first that can count. A list shows that the rig went on
 // listening, so licks between the onset and the window's opening are passed over, as are those before the trial.
-func (in *reader) pickResponse(r *record, licks []float64) error {
+func (in *reader) pickResponse(r *record, response *table.Column, licks []float64) error {
 	row := int(r.row)
-	if in.response.IsList(row) {
+	if response.IsList(row) {
 		r.flags |= listed
 	}
 	origin := -r.start
@@ -258,7 +293,7 @@ func (in *reader) pickResponse(r *record, licks []float64) error {
 		if lick < 0 && in.FalseStartsFrom == FromTrialStart && !in.noWait {
 			at = -lick / in.responseScale
 			if at > r.onset+jitter {
-				return in.response.Errorf(row, "this false start would come after its signal; check %v, or if %s is a code for none, use %v", falseStartsSetting, text(lick), in.alsoMissing(text(lick)))
+				return response.Errorf(row, "this false start would come after its signal; check %v, or if %s is a code for none, use %v", falseStartsSetting, text(lick), in.alsoMissing(text(lick)))
 			}
 			at = min(at, r.onset)
 		}

@@ -35,14 +35,13 @@ func newSurvey(sources []*source, size int) *survey {
 	s, total, rng := &survey{dialect: sources[0].dialect}, countRecords(sources), rand.New(rand.NewPCG(1, 1))
 	stride := 1 + total/size
 	for _, source := range sources {
-		timed := source.column("outcome") == ""
 		for i := rng.IntN(stride); i < len(source.records); i += 1 + rng.IntN(2*stride-1) {
 			r := &source.records[i]
 			if r.excludedBy > 0 || r.is(repeated) {
 				continue
 			}
 			s.rows = append(s.rows, r)
-			if timed && !r.is(listed) {
+			if r.outcome == unscored && !r.is(listed) {
 				s.timed = append(s.timed, r)
 				s.silent += count(!r.hasResponse())
 			}

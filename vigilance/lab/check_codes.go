@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/heed-models/heed/input"
 	"github.com/heed-models/heed/internal/guard"
 )
 
@@ -30,8 +31,12 @@ func checkCodes(s *survey) (doubt finding) {
 		for _, code := range slices.Sorted(maps.Keys(cells)) {
 			others := slices.DeleteFunc(sampleOf(s.timed, written), func(x float64) bool { return math.Abs(x*scale-code) < 1e-6 })
 			chance := s.chanceOfCode(len(cells[code]), code/scale, others, role)
-			found := s.judge(chance, cells[code][0].place(role).Errorf("%s looks like a code for no %s; if it is, use %v, and if it is a time, %v",
-				text(code), role, s.alsoMissing(text(code)), s.alsoMissing("none")))
+			place := cells[code][0].place(role)
+			mend := input.Messagef("if it is, use %v, and if it is a time, %v", s.alsoMissing(text(code)), s.alsoMissing("none"))
+			if role == "response" {
+				mend = input.Messagef("%v; %v", mend, orFalseStart(place.Column, text(code)))
+			}
+			found := s.judge(chance, place.Errorf("%s looks like a code for no %s; %v", text(code), role, mend))
 			if found.error != nil && !found.doubtful {
 				return found
 			}

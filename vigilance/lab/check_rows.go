@@ -161,7 +161,7 @@ func (s *sheet) findStarts(rows []*record, span float64) string {
 			x, _ := starts.Float(int(r.row))
 			return r.onset - x/s.perSecond("onset")
 		})
-		if name == "" || i == s.response.Index || 10*len(waits.Between(rounding, span/2)) < 9*len(rows) {
+		if name == "" || i == s.responses[0].Index || 10*len(waits.Between(rounding, span/2)) < 9*len(rows) {
 			continue
 		}
 		if key := table.Key(name); strings.Contains(key, "trial") && strings.Contains(key, "start") {

@@ -70,7 +70,7 @@ func (c Covariates) role(name string) string {
 	if slices.Contains(labelRoles, key) || key == "onset" || slices.ContainsFunc(c.parts, func(p Part) bool { return p.Role == key }) {
 		return key
 	}
-	if i := slices.IndexFunc(c.parts, func(p Part) bool { return table.Key(p.Column) == key && p.Role != "no-go" }); i >= 0 {
+	if i := slices.IndexFunc(c.parts, func(p Part) bool { return table.Key(p.Column) == key && slices.Contains(roles, p.Role) }); i >= 0 {
 		return c.parts[i].Role
 	}
 	if key == "strength" && c.parts == nil {
@@ -151,34 +151,6 @@ func waitCell(t *Trial) string {
 // follows reports whether a trial was run straight after another, with none between them that was excluded or is not in the table.
 func (t *Trial) follows(before *Trial) bool {
 	return t.Session == before.Session && !t.afterExcluded && t.Number <= before.Number+1
-}
-
-// FormulaWarnings says where a formula for whole trials has a column that changes within them.
-func (c *Cohort) FormulaWarnings(formulas []effects.Formula) (warnings []input.Message) {
-	covariates := Covariates{parts: c.Parts}
-	for _, f := range formulas {
-		if s, known := statistics[f.Name]; known && !s.ofTrials {
-			continue
-		}
-		for _, v := range effects.Variables(f) {
-			if slices.ContainsFunc(c.Subjects, func(s Subject) bool { return covariates.changesWithinTrials(s, v.Name) }) {
-				warnings = append(warnings, input.Messagef("%s changes within trials, and %s is of whole trials, so each has the value at its first stimulus; "+
-					"noise_hazard, detection_chance and d_prime give each stimulus its own", v.Name, f.Name))
-			}
-		}
-	}
-	return warnings
-}
-
-func (c Covariates) changesWithinTrials(s Subject, name string) bool {
-	d := wholeTrials(s.Trials).byStimulus()
-	cells := c.cells(d, name)
-	for i := 1; i < len(cells); i++ {
-		if d.trialOf[i] == d.trialOf[i-1] && cells[i] != cells[i-1] {
-			return true
-		}
-	}
-	return false
 }
 
 // Relabel returns the trials with other conditions, less those whose new condition is "".

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/heed-models/heed/fit/effects"
+	"github.com/heed-models/heed/internal/random"
 	"github.com/heed-models/heed/internal/testassert"
 )
 
@@ -116,5 +117,58 @@ func TestMissingCodesApplyToAFormulasColumns(t *testing.T) {
 	if _, r, err := readFor(t, "reaction_time ~ factor(x)", timedBy([]float64{1, 2}, "999"), Format{}); err != nil ||
 		!slices.ContainsFunc(r.Effects, func(e effects.Effect) bool { return e.Term == "x[999]" }) {
 		t.Errorf("a level called 999 gave %v", err)
+	}
+}
+
+// caged has 12 subjects in 4 cages, with a diet for each cage, and a sex and a pupil for each subject.
+func caged(pupil func(subject int, x float64) float64) string {
+	text, rng := "subject,cage,diet,sex,pupil,onset,response\n", random.New(1, "caged", 0)
+	for subject := range 12 {
+		for range 40 {
+			onset := 1 + 5*rng.Float64()
+			text += fmt.Sprintf("m%d,c%d,diet%d,sex%d,%.5f,%.3f,%.3f\n",
+				subject, subject/3, subject/6, subject%2, pupil(subject, 4+rng.NormFloat64()/2), onset, onset+0.3+rng.Float64())
+		}
+	}
+	return text
+}
+
+func TestAFormulaIsWarnedOfCagesAndUnitsThatWouldMisleadIt(t *testing.T) {
+	for _, example := range []struct {
+		terms   string
+		scale   float64 // of one subject's pupil
+		warning string
+	}{
+		{"diet", 1, "add + (1|cage)"},
+		{"sex + diet", 1, "the same diet"},
+		{"diet + (1|cage)", 1, ""},
+		{"sex", 1, ""},
+		{"pupil", 5, ""},
+		{"pupil", 1000, `row 202, column "pupil": the values of this session`},
+		{"pupil", 0.01, "those from row 202"},
+	} {
+		text := caged(func(subject int, x float64) float64 {
+			return x * map[bool]float64{false: 1, true: example.scale}[subject == 5]
+		})
+		formulas := []effects.Formula{testassert.Must(effects.Parse("reaction_time ~ " + example.terms))}
+		c := testassert.Must(read(t, text, Format{Terms: effects.Names(formulas...)}, Filter{}))
+		c.Warnings = c.FormulaWarnings(formulas)
+		warnsOnce(t, c, example.warning)
+	}
+}
+
+func TestAVehicleComesBeforeItsDoses(t *testing.T) {
+	for levels, want := range map[string]string{"1mg,vehicle,0.3mg": "dose[0.3mg] dose[1mg]", "b,1mg,a": "dose[a] dose[b]"} {
+		rows := []string{"dose,onset,response"}
+		for i := range 60 {
+			rows = append(rows, fmt.Sprintf("%s,%d,%.3f", strings.Split(levels, ",")[i%3], 2+i*5%7, float64(2+i*5%7)+0.3+float64(i*37%61)/100))
+		}
+		_, r, err := readFor(t, "reaction_time ~ dose", strings.Join(rows, "\n"), Format{})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got := r.Effects[0].Term + " " + r.Effects[1].Term; got != want {
+			t.Errorf("%s gives %s, want %s", levels, got, want)
+		}
 	}
 }

@@ -26,7 +26,8 @@ type Format struct {
 	// Columns maps heed's names (onset, response, outcome, duration, subject, session, block, condition, trial, start,
 	// strength) to the lab's. An empty name says that no column plays the part. A table with no onset has no wait: each
 	// row had a signal, from which its response is timed. "rt|RT_ms" is whichever of those columns a table has, and a
-	// label may join several, as "genotype+mouse" does for groups that each number their subjects from 1.
+	// label may join several, as "genotype+mouse" does for groups that each number their subjects from 1. So may the response,
+	// where each kind has a column of its own.
 	Columns map[string]string
 	// Outcomes maps heed's outcomes to the lab's codes. Several codes for one outcome are separated by "|".
 	Outcomes map[string]string
@@ -46,6 +47,9 @@ type Format struct {
 
 	// NoGo picks the rows whose onset is that of a no-go stimulus or a sham signal.
 	NoGo []Match
+	// Premature and Incorrect pick the rows whose times do not show their outcome: those that a false start ended, and those
+	// whose response, if it came in the window, was the wrong one. A code for a false start may stand in place of the response.
+	Premature, Incorrect []Match
 	// RowPerStimulus says that a trial has a row for each of its stimuli, of which NoGo picks those that are noise.
 	RowPerStimulus bool
 
@@ -77,6 +81,8 @@ var (
 	fromOnsetSetting   = input.Field("Format.FromOnset")
 	falseStartsSetting = input.Field("Format.FalseStartsFrom")
 	noGoSetting        = input.Field("Format.NoGo")
+	prematureSetting   = input.Field("Format.Premature")
+	incorrectSetting   = input.Field("Format.Incorrect")
 	patternSetting     = input.Field("Format.NamePattern")
 	excludeSetting     = input.Field("Filter.Matches")
 )

@@ -12,6 +12,23 @@ import (
 // A matcher reports whether a Match picks a row.
 type matcher func(row int) bool
 
+// A picking is a purpose for which matches pick rows.
+type picking int
+
+const (
+	excluding picking = iota
+	markingNoGo
+	markingPremature
+	markingIncorrect
+	pickings // their number
+)
+
+var pickingSettings = [pickings]input.Setting{excludeSetting, noGoSetting, prematureSetting, incorrectSetting}
+
+func (d *dialect) matches(p picking) []Match {
+	return [pickings][]Match{d.excluded, d.NoGo, d.Premature, d.Incorrect}[p]
+}
+
 // A matchResult says whether a Match picked any row of a table and, if not, what it may have meant.
 type matchResult struct {
 	matched bool
@@ -22,12 +39,13 @@ func (s *sheet) findMatches() (err error) {
 	if len(s.excluded) >= math.MaxUint16 {
 		return input.Errorf("%v has %d rules, and the limit is %d; leave out fewer values", excludeSetting, len(s.excluded), math.MaxUint16-1)
 	}
-	s.exclusions, s.excludedResults, err = s.matchers(s.excluded, excludeSetting)
-	if err != nil {
-		return err
+	for p := range pickings {
+		s.pickers[p], s.matchResults[p], err = s.matchers(s.matches(p), pickingSettings[p])
+		if err != nil {
+			return err
+		}
 	}
-	s.noGos, s.noGoResults, err = s.matchers(s.NoGo, noGoSetting)
-	return err
+	return nil
 }
 
 func (s *sheet) matchers(matches []Match, setting input.Setting) (all []matcher, results []matchResult, err error) {
@@ -82,14 +100,17 @@ func firstMatch(matchers []matcher, row int) int {
 	return slices.IndexFunc(matchers, func(picks matcher) bool { return picks(row) })
 }
 
-func (s *sheet) isExcluded(row int) bool { return firstMatch(s.exclusions, row) >= 0 }
+func (s *sheet) picks(p picking, row int) bool { return firstMatch(s.pickers[p], row) >= 0 }
+
+func (s *sheet) isExcluded(row int) bool { return s.picks(excluding, row) }
 
 // warnOfUnmatched names each Match that picks no row of any table, which is most often a slip.
-func (c *Cohort) warnOfUnmatched(sources []*source, setting input.Setting, matches []Match, results func(*source) []matchResult) {
-	for i, match := range matches {
+func (c *Cohort) warnOfUnmatched(sources []*source, p picking) {
+	setting := pickingSettings[p]
+	for i, match := range sources[0].matches(p) {
 		var all matchResult
 		for _, s := range sources {
-			t := results(s)[i]
+			t := s.matchResults[p][i]
 			all = matchResult{all.matched || t.matched, cmp.Or(all.alike, t.alike)}
 		}
 		if !all.matched && all.alike != "" {

@@ -132,8 +132,9 @@ func (c *Cohort) gather(ctx context.Context, sources []*source, filter Filter) e
 	}
 	c.warnOfUnnamed(sources)
 	c.warnOfOutcomes(sources)
-	c.warnOfUnmatched(sources, excludeSetting, d.excluded, func(s *source) []matchResult { return s.excludedResults })
-	c.warnOfUnmatched(sources, noGoSetting, d.NoGo, func(s *source) []matchResult { return s.noGoResults })
+	for p := range pickings {
+		c.warnOfUnmatched(sources, p)
+	}
 	if err := ctx.Err(); err != nil {
 		return err
 	}
@@ -146,6 +147,10 @@ func (c *Cohort) gather(ctx context.Context, sources []*source, filter Filter) e
 	}
 	if d.RowPerStimulus {
 		c.markCut(d.CatchLength)
+	}
+	if len(d.Incorrect) > 0 && !c.Choices {
+		c.warn("no row that %v picks has a response in the window; if wrong responses have a column of their own, join it, as in %v",
+			incorrectSetting, d.alsoColumn("response", sources[0].column("response")+"+NAME"))
 	}
 	c.Cut = c.count(func(t *Trial) bool { return t.Outcome == vigilance.Cut })
 	if n := len(c.Conditions()); n > maxConditions {

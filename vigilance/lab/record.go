@@ -33,10 +33,10 @@ type source struct {
 	otherSubjects   string
 	severalSubjects bool // whether it names more than one
 
-	foundOutcomes  bool   // whether its column of outcomes was found without being named
-	unusedOutcomes string // a column that seems to hold outcomes, and plays no part
+	foundOutcomes bool          // whether its column of outcomes was found without being named
+	unused        input.Message // names a column that plays no part, and knows more than those that do
 
-	excludedResults, noGoResults []matchResult // one for each Match
+	matchResults [pickings][]matchResult // one for each Match
 }
 
 func countRecords(sources []*source) (n int) {
@@ -97,6 +97,7 @@ const (
 	listed                     // the response was picked from a list
 	late                       // the response came too late to count
 	repeated                   // the row is a copy of another, and is dropped
+	wrong                      // a response in the window is incorrect
 )
 
 func (r *record) is(f flags) bool { return r.flags&f != 0 }

@@ -40,6 +40,9 @@ func (r *record) score() error {
 	case !r.hasOnset() && stated.signalled():
 		return r.place("onset").Errorf("the outcome %s needs the time at which the signal began; fill it in, or check %v", stated.outcome(), outcomesSetting)
 	case r.noWait && stated == falseAlarm && !r.is(noGo): // its time says nothing, for the signal's is not known
+	case !r.hasResponse() && stated == falseAlarm && r.FromOnset && !r.RowPerStimulus && !r.is(noGo):
+		return r.place("response").Errorf("the outcome %s needs the time of the response; fill it in or, if the rig does not time false starts, do without the waits and d′ by %v",
+			stated.outcome(), r.alsoColumn("onset", ""))
 	case !r.hasResponse() && (stated.answers() || stated == falseAlarm):
 		return r.place("response").Errorf("the outcome %s needs the time of the response; fill it in, or check %v", stated.outcome(), outcomesSetting)
 	case stated.silent(), !r.hasResponse():
@@ -103,6 +106,8 @@ func (r *record) scoreResponse() error {
 		r.outcome, r.flags = falseAlarm, r.flags&^noGo
 	case !tooLate && r.is(noGo):
 		r.outcome = falseAlarm
+	case !tooLate && r.is(wrong):
+		r.outcome = incorrect
 	case !tooLate:
 		r.outcome = cmp.Or(stated, hit)
 	case stated == unscored && (r.windowStated || r.is(listed)), after <= (max(r.Signal, r.Window.Close) + r.Step).Seconds():

@@ -19,13 +19,13 @@ type sheet struct {
 	file   *table.Sheet
 	inName map[string]string // the labels in its name, by role
 
-	onset, response, duration, start, outcome, trial, strength *table.Column
+	onset, duration, start, outcome, trial, strength *table.Column
 
+	responses    []*table.Column  // of which each row fills at most one
 	labelColumns [4]*table.Column // for labelRoles; nil where the label is the same for the whole table
 	fixedLabels  [4]string
 	extraColumns []*table.Column
-	exclusions   []matcher
-	noGos        []matcher
+	pickers      [pickings][]matcher
 }
 
 // hoped returns the names by which the header is recognised.
@@ -42,7 +42,7 @@ func (d *dialect) hoped() (names []string) {
 func (d *dialect) read(ctx context.Context, file *table.Sheet) (*source, error) {
 	s := &sheet{source: &source{dialect: d, name: file.Name}, file: file}
 	readRecords := func() error { return s.readRecords(ctx) }
-	for _, step := range []func() error{s.recognise, s.findMatches, s.findColumns, s.checkEveryRowIsATrial, readRecords, s.checkClock, s.findOutcomes, s.readExtras} {
+	for _, step := range []func() error{s.recognise, s.findMatches, s.findColumns, s.checkEveryRowIsATrial, readRecords, s.checkClock, s.findOutcomes, s.findUnreadResponses, s.readExtras} {
 		if err := step(); err != nil {
 			return nil, err
 		}
@@ -72,7 +72,8 @@ func (s *sheet) findColumns() (err error) {
 		}
 	}
 	timed := func(role string) *table.Column { return found[role].WithMissing(s.Missing...).WithUnit(s.units[role]) }
-	s.onset, s.response, s.duration = timed("onset"), timed("response"), timed("duration")
+	s.onset, s.duration = timed("onset"), timed("duration")
+	s.findResponses(found["response"])
 	s.outcome, s.trial, s.strength = found["outcome"], found["trial"], found["strength"]
 	s.start = found["start"].WithUnit(s.units["start"]) // a code of 0 is no reason to lose the first trial's start
 	if _, mapped := s.columns["start"]; !mapped && !s.onOnsetsClock(s.start) {
@@ -100,6 +101,37 @@ func (s *sheet) findColumns() (err error) {
 	return nil
 }
 
+// findResponses readies the columns that hold the responses, in which a code for a false start is no time.
+func (s *sheet) findResponses(joined *table.Column) {
+	for _, column := range joined.Parts() {
+		codes := slices.Clone(s.Missing)
+		for _, m := range s.Premature {
+			if named := s.file.Column(m.Column); m.And == nil && (m.Column == "response" || named != nil && named.Index == column.Index) {
+				codes = append(codes, m.Value)
+			}
+		}
+		s.responses = append(s.responses, column.WithMissing(codes...).WithUnit(s.units["response"]))
+	}
+}
+
+// findUnreadResponses notes a table that has more than one of the names for the response, where a later one fills the first's gaps.
+func (s *sheet) findUnreadResponses() error {
+	for _, name := range table.Headings(s.columns["response"])[1:] {
+		other := s.file.Column(name).WithMissing(s.Missing...)
+		if other == nil || len(s.responses) > 1 || other.Index == s.responses[0].Index {
+			continue
+		}
+		for r := range rowsOf(s.source) {
+			if row := int(r.row); s.responses[0].Missing(row) && !other.Missing(row) {
+				s.unused = input.Messagef("%s: only the column %q is read, though %q is filled where that is empty, as in row %d; if both hold responses, timed alike, use %v",
+					s.name, s.column("response"), name, r.line, s.alsoColumn("response", s.column("response")+"+"+name))
+				return nil
+			}
+		}
+	}
+	return nil
+}
+
 // isFromPEBL reports whether a table has the columns of PEBL's psychomotor vigilance task, and false starts that the format
 // does not explain. Their times cannot show what they are counted from.
 func (s *sheet) isFromPEBL() bool {
@@ -107,7 +139,7 @@ func (s *sheet) isFromPEBL() bool {
 		return false
 	}
 	for row := range s.file.Len() {
-		if x, _ := s.response.Float(row); x < 0 && !guard.IsCode(x) && !s.isExcluded(row) {
+		if x, _ := s.responses[0].Float(row); x < 0 && !guard.IsCode(x) && !s.isExcluded(row) {
 			return true
 		}
 	}
@@ -123,7 +155,7 @@ func (s *sheet) find(role string) (*table.Column, error) {
 	name, mapped := s.columns[role]
 	if role == "onset" && !s.noWait || role == "response" || name != "" {
 		require, mend := s.file.Require, input.Messagef("say which is which, as in %v", columnsSetting.To("onset=NAME,response=NAME,outcome=NAME,condition=NAME"))
-		if slices.Contains(labelRoles, role) {
+		if slices.Contains(labelRoles, role) || role == "response" {
 			require = s.file.RequireLabels
 		} else if role == "onset" && !mapped {
 			mend = input.Messagef("%v, or if no column holds the wait for the signal, %v", mend, columnsSetting.To("onset=,response="+cmp.Or(s.columns["response"], "NAME")))
@@ -206,12 +238,17 @@ func (s *sheet) noteParts(found map[string]*table.Column) {
 		}
 		s.parts = append(s.parts, part)
 	}
-	for _, m := range s.NoGo {
-		if part := (Part{Role: "no-go", Column: m.Column}); !slices.Contains(s.parts, part) {
-			s.parts = append(s.parts, part)
+	for p := markingNoGo; p < pickings; p++ {
+		for _, m := range s.matches(p) {
+			if part := (Part{Role: markRoles[p], Column: m.Column}); !slices.Contains(s.parts, part) {
+				s.parts = append(s.parts, part)
+			}
 		}
 	}
 }
+
+// markRoles name the parts of the columns that mark a kind of row.
+var markRoles = [pickings]string{markingNoGo: "no-go", markingPremature: "premature", markingIncorrect: "incorrect"}
 
 // findExtras picks the columns to carry: all that a trial does not give back as they were.
 func (s *sheet) findExtras(found map[string]*table.Column) {

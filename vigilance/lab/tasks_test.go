@@ -179,3 +179,74 @@ func TestGroupsMayEachNumberTheirSubjects(t *testing.T) {
 	}
 	refused(t, text+",3,2,2.2\n", format, "row 6", "the subject is missing")
 }
+
+func wantCounts(t *testing.T, c *Cohort, hits, incorrect, misses, falseAlarms int) {
+	t.Helper()
+	d := described(c)
+	if got, want := [...]int{d.Hits, d.Incorrect, d.Misses, d.FalseAlarms}, [...]int{hits, incorrect, misses, falseAlarms}; got != want {
+		t.Errorf("the counts are %v, want %v", got, want)
+	}
+}
+
+func TestAFalseStartWithNoTimeIsNoLapse(t *testing.T) {
+	for _, example := range []struct {
+		time, mark, unmarked string
+		match                Match
+	}{
+		{"-1", "a", "a", Match{Column: "response", Value: "-1"}},
+		{"0", "a", "a", Match{Column: "response", Value: "0"}},
+		{"FS", "a", "a", Match{Column: "response", Value: "FS"}},
+		{"", "1", "0", Match{Column: "false_start", Value: "1"}},
+		{"1.%d3", "True", "False", Match{Column: "false_start", Value: "True"}},
+		{"", "too early", "valid", Match{Column: "type", Value: "too early"}},
+	} {
+		rows := []string{"onset,response," + strings.Replace(example.match.Column, "response", "form", 1)}
+		for i := range 60 {
+			time, mark := fmt.Sprintf("%.3f", 0.2+float64(i*37%61)/300), example.unmarked
+			if i%10 == 3 {
+				time, mark = strings.Replace(example.time, "%d", fmt.Sprint(i/10), 1), example.mark
+			}
+			rows = append(rows, fmt.Sprintf("%.3f,%s,%s", 2+float64(i*23%61)/8, time, mark))
+		}
+		text, format := strings.Join(rows, "\n"), Format{FromOnset: true}
+		c, err := read(t, text, format, Filter{})
+		if err != nil {
+			testassert.Refusal(t, err, "Format.Premature", example.match.String())
+		} else {
+			warnsOnce(t, c, example.match.String())
+		}
+		format.Premature = []Match{example.match}
+		if example.time != "1.%d3" {
+			refused(t, text, format, "does not time false starts", "onset=")
+		}
+		format.Columns = map[string]string{"onset": ""}
+		c = testassert.Must(read(t, text, format, Filter{}))
+		warnsOnce(t, c, "")
+		wantCounts(t, c, 54, 0, 0, 6)
+		testassert.Near(t, "lapses", described(c).LapseRate.Mean, 0, 0)
+	}
+}
+
+func TestAMarkTellsWrongResponsesFromRight(t *testing.T) {
+	text := fiveChoice("correct", "1", "0", "0", "0")
+	warnsOnce(t, testassert.Must(read(t, text, Format{}, Filter{})), "correct=0")
+	c := testassert.Must(read(t, text, Format{Incorrect: []Match{{Column: "correct", Value: "0"}}}, Filter{}))
+	warnsOnce(t, c, "")
+	wantCounts(t, c, 3, 2, 1, 2)
+}
+
+func TestEachKindOfResponseMayHaveItsOwnColumn(t *testing.T) {
+	const text = "right,wrong,outcome\n0.41,,correct\n,0.93,incorrect\n,,omission\n,,premature\n0.62,,correct\n"
+	joined := Format{Columns: map[string]string{"onset": "", "response": "right+wrong"}}
+	c := testassert.Must(read(t, text, joined, Filter{}))
+	warnsOnce(t, c, "")
+	wantCounts(t, c, 2, 1, 1, 1)
+	testassert.Near(t, "the wrong response's time", c.Subjects[0].Trials[1].ReactionTime(), 0.93, 1e-12)
+	refused(t, text+"0,0.55,incorrect\n", joined, "row 7", `in "right" too`)
+
+	alone := Format{Columns: map[string]string{"onset": "", "response": "right"}, Incorrect: []Match{{Column: "error", Value: "1"}}}
+	warnsOnce(t, testassert.Must(read(t, "right,wrong,error\n0.41,,0\n,0.93,1\n", alone, Filter{})), "response=right+NAME")
+
+	either := Format{Columns: map[string]string{"onset": "", "response": "right|wrong"}}
+	warnsOnce(t, testassert.Must(read(t, "right,wrong\n0.41,\n,0.93\n", either, Filter{})), "response=right+wrong")
+}

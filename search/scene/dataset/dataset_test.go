@@ -113,6 +113,7 @@ func TestFaultyDataSetsAreRefused(t *testing.T) {
 		{"fixations.csv", edit("fixations.csv", "target_x", "tx"), []string{"target_x=NAME"}},
 		{"fixations.csv", edit("fixations.csv", "target_", "t"), []string{"target_x=NAME,target_y=NAME"}},
 		{"fixations.csv", edit("fixations.csv", ",48,48,", ",,48,"), []string{"row 2", "target_width", "empty"}},
+		{"fixations.csv", edit("fixations.csv", ",48,48,", ",0.19,0.27,"), []string{"0.19x0.27", "fractions"}},
 		{"fixations.csv", edit("fixations.csv", "fixation,x,y", "fixation,across,down"), []string{"x=NAME,y=NAME"}},
 		{"coco.json", edit("coco.json", `"X":[`, `"X":[1,`), []string{"X has"}},
 		{"human_scanpaths/0.json", func(string) {}, []string{"COCO-Search18"}},

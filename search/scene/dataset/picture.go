@@ -50,8 +50,11 @@ type Box struct {
 	fovea image.Point // the area that a fixation covers, if the data set gives it
 }
 
-// Check refuses a box that has no area, or whose centre is off the named picture. A nil box passes.
+// Check refuses a box that is smaller than a pixel, or whose centre is off the named picture. A nil box passes.
 func (b *Box) Check(picture string, size image.Point) error {
+	if b != nil && b.Width > 0 && b.Height > 0 && max(b.Width, b.Height) < 1 {
+		return input.Errorf("the target of %s, %gx%g, is smaller than a pixel; give the box in the picture's pixels, and not as fractions of it", picture, b.Width, b.Height)
+	}
 	if b != nil && !(b.Width > 0 && b.Height > 0 && onPicture(b.Centre(), size)) {
 		return input.Errorf("the target of %s, %gx%g at (%g, %g), is not on its picture of %dx%d; "+
 			"give the box in that picture's pixels, as its left edge (x), top edge (y), width and height, and not its far corner",

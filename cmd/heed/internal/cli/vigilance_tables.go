@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"strings"
 	"time"
@@ -14,13 +15,15 @@ import (
 
 // tableFlags say how a lab's trial tables are written, and which trials to leave out. A command embeds them.
 type tableFlags struct {
-	Columns         map[string]string `group:"Tables:" mapsep:"," placeholder:"onset=NAME,..." help:"Your names for onset, response, outcome, duration, start, trial, strength, subject, session, block and condition. onset= says that there is no column for the wait; subject=group+mouse joins two columns; response=a|b takes whichever a file has."`
+	Columns         map[string]string `group:"Tables:" mapsep:"," placeholder:"onset=NAME,..." help:"Your names for onset, response, outcome, duration, start, trial, strength, subject, session, block and condition. onset= says that there is no column for the wait; subject=group+mouse or response=a+b joins two columns; response=a|b takes whichever a file has."`
 	Outcomes        map[string]string `group:"Tables:" mapsep:"," placeholder:"hit=0,..." help:"Your codes for hit, miss, false_alarm, correct_rejection and incorrect."`
 	Missing         string            `group:"Tables:" placeholder:"CODE,..." help:"Numbers and words that stand for no time, such as -1 or inf."`
 	TimeUnit        string            `group:"Tables:" default:"s" help:"Unit of the times (s, ms), or of each column, as in onset=ms,response=s."`
 	ResponseFrom    string            `group:"Tables:" default:"trial" enum:"trial,onset" help:"What responses are timed from (trial, onset)."`
 	FalseStartsFrom string            `group:"Tables:" placeholder:"NAME" help:"What a negative reaction time is counted from: onset (so long before the signal) or trial (minus the time since the wait began, as in PEBL)."`
 	NoGo            []string          `group:"Tables:" placeholder:"COLUMN=VALUE" help:"The rows whose onset is that of a no-go stimulus or a sham signal."`
+	Premature       []string          `group:"Tables:" placeholder:"COLUMN=VALUE" help:"The rows that a false start ended, where the times do not show it, as in rt=-1."`
+	Incorrect       []string          `group:"Tables:" placeholder:"COLUMN=VALUE" help:"The rows whose response was the wrong one, as in correct=0."`
 	RowPer          string            `group:"Tables:" default:"trial" enum:"trial,stimulus" help:"What a row is (trial, stimulus)."`
 	NamePattern     string            `group:"Tables:" placeholder:"PATTERN" help:"Take labels from each file's name, as in '{subject}_{session}'."`
 
@@ -99,8 +102,11 @@ func (f *tableFlags) format(out *Output, task vigilance.Task) (format lab.Format
 			format.Units[item[:equals]] = unit
 		}
 	}
-	format.NoGo, err = parseMatches("no-go", f.NoGo)
-	return format, err
+	var errs [3]error
+	format.NoGo, errs[0] = parseMatches("no-go", f.NoGo)
+	format.Premature, errs[1] = parseMatches("premature", f.Premature)
+	format.Incorrect, errs[2] = parseMatches("incorrect", f.Incorrect)
+	return format, cmp.Or(errs[:]...)
 }
 
 func parseMatches(flag string, rules []string) (matches []lab.Match, err error) {

@@ -83,8 +83,8 @@ func (d *Description) withoutDPrime() string {
 	if groups == 0 {
 		return ""
 	}
-	return fmt.Sprintf("There is no d′ in %d of %s, because no trial was still without a signal at the times when signals were answered. "+
-		"Catch trials or no-go stimuli would give one.", groups, report.Count(len(d.Groups), "row"))
+	return fmt.Sprintf("There is no d′ in %d of %s. It needs some responses, and trials that were still without a signal at the times when signals were answered, "+
+		"such as catch trials or no-go stimuli.", groups, report.Count(len(d.Groups), "row"))
 }
 
 var (
