@@ -57,7 +57,7 @@ const classSpan = 3
 
 // matchClass looks for a class by the network's outputs at each point of its last layer. The paper's detector says "target"
 // when the class has the largest logit. Among hundreds of classes that would seldom be so, and it is enough to be in the first
-// hundredth. A class has no picture, so the features to attend to are those of its best match.
+// hundredth. So lax a test is passed by chance too, and only the best place may pass it. A class has no picture, so the features to attend to are those of its best match.
 func (p *percept) matchClass(ctx context.Context, network *vision.Network, last field, class string) (match, error) {
 	outputs, err := outputsOf(network, class)
 	if err != nil {
@@ -86,8 +86,9 @@ func (p *percept) matchClass(ctx context.Context, network *vision.Network, last 
 	m := match{span: search.Point{X: classSpan, Y: classSpan}, scores: leads.resample(p.nodes(0.5)), resemblance: excess.resample(p.cells).standardise()}
 	for _, node := range peaks(m.scores, m.span, func(int) bool { return true }) {
 		lead := float64(m.scores.values[node])
-		m.places = append(m.places, place{at: m.scores.point(node), match: logistic(lead), target: clamp(lead + 0.5)})
+		m.places = append(m.places, place{at: m.scores.point(node), match: logistic(lead)})
 	}
+	m.places[0].target = clamp(float64(slices.Max(m.scores.values)) + 0.5)
 	for i, lead := range m.scores.values {
 		m.scores.values[i] = float32(logistic(float64(lead)))
 	}

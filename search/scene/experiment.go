@@ -118,7 +118,7 @@ func (r *Run) Means(beta int) []setsize.Mean {
 	tally := setsize.Tally{}
 	for i, scene := range r.Scenes {
 		for _, one := range r.Searches[i][beta] {
-			tally.Add(scene.Cell, one.Time, one.Correct(scene.Present))
+			tally.Add(scene.Cell, i, one.Time, one.Correct(scene.Present))
 		}
 	}
 	return tally.Means()

@@ -33,12 +33,8 @@ func (m match) best() (score float64) {
 func (p *percept) matchTemplates(ctx context.Context, r Retina, templates []image.Image) (match, error) {
 	matches, resemblances := make([]match, len(templates)), make([]field, len(templates))
 	for i, template := range templates {
-		projected := r.project(template, p.ground)
-		layers, err := projected.features(ctx, r.Network, p.numbers...)
-		if err != nil {
-			return match{}, err
-		}
-		matches[i], err = p.matchTemplate(ctx, layers, projected.size)
+		var err error
+		matches[i], err = p.matchTemplate(ctx, r.Network, r.project(p.framed(template, r.scale()), p.ground))
 		if err != nil {
 			return match{}, err
 		}
@@ -49,12 +45,17 @@ func (p *percept) matchTemplates(ctx context.Context, r Retina, templates []imag
 	return m, nil
 }
 
-func (p *percept) matchTemplate(ctx context.Context, template []field, span search.Point) (match, error) {
+func (p *percept) matchTemplate(ctx context.Context, network *vision.Network, projected projection) (match, error) {
 	const (
 		mostNodes = 32  // across a template, which bounds the work
 		faint     = 0.1 // the share of the cue's energy below which nothing is there
 		ample     = 0.9 // the share from which more is no better
 	)
+	template, err := projected.features(ctx, network, p.numbers...)
+	if err != nil {
+		return match{}, err
+	}
+	span := projected.size
 	centre := search.Point{X: span.X / 2, Y: span.Y / 2}
 	m := match{span: span, cue: p.pooled(template, centre, span)}
 	m.resemblance = consensus(p.resemblance(middleLayer, m), p.resemblance(deepLayer, m))
@@ -63,13 +64,16 @@ func (p *percept) matchTemplate(ctx context.Context, template []field, span sear
 	nodes := p.nodes(stride * math.Ceil(max(span.X, span.Y)/stride/mostNodes))
 	spacing := nodes.x.spacing
 	reachX, reachY := int(centre.X/spacing), int(centre.Y/spacing)
-	scene := p.contours(p.layers, lattice{nodes.x.widened(reachX), nodes.y.widened(reachY)}, p.size)
-	own := p.contours(template, lattice{axis{1, centre.X, spacing}.widened(reachX), axis{1, centre.Y, spacing}.widened(reachY)}, span)
+	around := func(at search.Point) lattice {
+		return lattice{axis{1, at.X, spacing}.widened(reachX), axis{1, at.Y, spacing}.widened(reachY)}
+	}
+	scene := p.contours(p.layers[fineLayer], lattice{nodes.x.widened(reachX), nodes.y.widened(reachY)}, p.size)
+	own := p.contours(template[fineLayer], around(centre), span)
 	products, energies, err := correlate(ctx, scene, own, welch(centre.X), welch(centre.Y))
 	if err != nil {
 		return match{}, err
 	}
-	// The score is the term of Eq. 2 that compares means, applied to all the maps at once. Places are its peaks, but a poor
+	// The score is the [agreement] at every node. Places are its peaks, but a poor
 	// match to the middle of an item is preferred to a better one to its edge.
 	m.scores = newField(nodes, 1)
 	priority := newField(nodes, 1)
@@ -80,15 +84,54 @@ func (p *percept) matchTemplate(ctx context.Context, template []field, span sear
 	for _, node := range peaks(priority, span, func(i int) bool { return energies[i] > faint }) {
 		m.places = append(m.places, m.scores.refine(node))
 	}
+	err = p.rematch(ctx, network, projected, template[fineLayer].lattice, m.places, around)
 	identify(m.places)
-	return m, nil
+	return m, err
+}
+
+// rematch scores the best few matches again. A network's response to a shape turns on where that falls between its strides, enough
+// to make a copy of the cue score like a distractor. So the cue is moved, by whole pixels, to fall as each place does.
+func (p *percept) rematch(ctx context.Context, network *vision.Network, cue projection, cells lattice, places []place, around func(search.Point) lattice) error {
+	const most, closeMatch = 3, 0.75
+	centre, fine := search.Point{X: cue.size.X / 2, Y: cue.size.Y / 2}, p.layers[fineLayer]
+	shifts := func(scene, own axis, at, middle float64) []int {
+		lag := (middle-own.first)/own.spacing - (at-scene.first)/scene.spacing
+		below := int((lag - math.Floor(lag)) * own.spacing * Resolution)
+		return []int{below, below + 1}
+	}
+	slices.SortStableFunc(places, func(a, b place) int { return cmp.Compare(b.match, a.match) })
+	for i := 0; i < min(most, len(places)) && places[i].match > closeMatch; i++ {
+		own := &places[i]
+		under := p.contours(fine, around(own.at), p.size)
+		for _, x := range shifts(fine.x, cells.x, own.at.X, centre.X) {
+			for _, y := range shifts(fine.y, cells.y, own.at.Y, centre.Y) {
+				moved, err := cue.trimmed(image.Pt(x, y)).features(ctx, network, p.numbers[fineLayer])
+				if err != nil {
+					return err
+				}
+				own.match = max(own.match, agreement(under, p.contours(moved[0], around(centre), cue.size), welch(centre.X), welch(centre.Y)))
+			}
+		}
+	}
+	return nil
+}
+
+// agreement returns the score of a template at one place: the term of Eq. 2 that compares means, applied to all the maps at once.
+func agreement(under, template field, across, down window) float64 {
+	middle, product, energies := template.point(template.points()/2), 0.0, 1e-4
+	for i := range template.points() {
+		at, x, y := template.point(i), under.at(i), template.at(i)
+		weight := across.weight(at.X-middle.X) * down.weight(at.Y-middle.Y)
+		product, energies = product+weight*float64(dot(x, y)), energies+weight*float64(dot(x, x)+dot(y, y))
+	}
+	return 2 * product / energies
 }
 
 // contours returns the fine layer on some nodes, less its response to the ground, and silent outside a picture of some size.
-func (p *percept) contours(layers []field, nodes lattice, size search.Point) field {
+func (p *percept) contours(fine field, nodes lattice, size search.Point) field {
 	const spill = 0.25 // how far past a picture's edge its own contours reach, in degrees
 	smooth := triangle(1.5 * nodes.x.spacing)
-	f := layers[fineLayer].pool(nodes, smooth, smooth).less(p.resting[fineLayer])
+	f := fine.pool(nodes, smooth, smooth).less(p.resting[fineLayer])
 	for i := range f.points() {
 		if at := f.point(i); min(at.X, at.Y, size.X-at.X, size.Y-at.Y) < -spill {
 			clear(f.at(i))

@@ -66,3 +66,32 @@ func groundOf(picture *image.RGBA) color.RGBA {
 	}
 	return color.RGBA{median(0), median(1), median(2), 255}
 }
+
+// ink returns the bounds of what differs from the ground by more than JPEG's noise, and the share of the picture that does.
+func ink(picture *image.RGBA, ground color.RGBA) (bounds image.Rectangle, share float64) {
+	const noise = 4
+	differs := func(a, b uint8) bool { return max(a, b)-min(a, b) > noise }
+	for i := 0; i < len(picture.Pix); i += 4 {
+		if pixel := picture.Pix[i:]; differs(pixel[0], ground.R) || differs(pixel[1], ground.G) || differs(pixel[2], ground.B) {
+			x, y := i%picture.Stride/4, i/picture.Stride
+			bounds, share = bounds.Union(image.Rect(x, y, x+1, y+1)), share+4/float64(len(picture.Pix))
+		}
+	}
+	return bounds, share
+}
+
+// framed returns a template with enough ground around it to show its outline. Cropped more tightly, a small disc would match
+// the inside of any large one. In a photograph there is no knowing what lies around the target, so nothing is added.
+func (p *percept) framed(template image.Image, pixelsPerDegree float64) image.Image {
+	const margin = 0.2 // degrees
+	if !p.drawn {
+		return template
+	}
+	own := plain(template.Bounds().Size(), p.ground)
+	draw.Draw(own, own.Rect, template, template.Bounds().Min, draw.Over)
+	bounds, _ := ink(own, p.ground)
+	frame := own.Rect.Union(bounds.Inset(-int(margin * pixelsPerDegree)))
+	out := plain(frame.Size(), p.ground)
+	draw.Draw(out, own.Rect.Sub(frame.Min), own, image.Point{}, draw.Src)
+	return out
+}

@@ -76,8 +76,8 @@ func (f field) refine(node int) place {
 	return p
 }
 
-// identify decides which places show the target. A copy of the cue scores 0.92 to 1, by its surroundings and by where the
-// network's strides fall. So 0.88 is enough, unless the runner-up comes close; the criterion then rises, as far as 0.95.
+// identify decides which places show the target. A copy of the cue scores 0.92 to 1, by its surroundings.
+// So 0.88 is enough, unless the runner-up comes close; the criterion then rises, as far as 0.95.
 func identify(places []place) {
 	const narrowest, widest = 0.08, 0.2
 	scores := []float64{0, 0}

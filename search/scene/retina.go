@@ -110,6 +110,15 @@ func (p projection) features(ctx context.Context, network *vision.Network, layer
 	return fields, err
 }
 
+// trimmed returns the projection with so many pixels less of margin on each side.
+func (p projection) trimmed(by image.Point) projection {
+	size := p.pixels.Rect.Size()
+	p.margin.X -= float64(by.X) * (p.size.X + 2*p.margin.X) / float64(size.X)
+	p.margin.Y -= float64(by.Y) * (p.size.Y + 2*p.margin.Y) / float64(size.Y)
+	p.pixels = opaque(p.pixels.SubImage(image.Rectangle{by, size.Sub(by)}))
+	return p
+}
+
 // halved returns the projection with the mean of every four pixels.
 func (p projection) halved() projection {
 	half := image.NewRGBA(image.Rectangle{Max: p.pixels.Rect.Max.Div(2)})

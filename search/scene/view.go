@@ -28,6 +28,7 @@ type percept struct {
 	size    search.Point // in degrees
 	cells   lattice
 	ground  color.RGBA
+	drawn   bool        // most of the picture is plain ground
 	numbers []int       // of the network's layers that are in use
 	layers  []field     // their maps
 	resting [][]float32 // and their response to the ground
@@ -57,6 +58,8 @@ func (r Retina) see(ctx context.Context, picture image.Image, cue Cue) (v *View,
 	}
 	v, flat := &View{Grid: NewGrid(picture.Bounds().Size()), scale: r.scale()}, opaque(picture)
 	p := &percept{cells: v.centres(v.scale), ground: groundOf(flat)}
+	_, inked := ink(flat, p.ground)
+	p.drawn = inked < 0.5
 	p.numbers, err = layersOf(r.Network)
 	if err != nil {
 		return nil, deep, err

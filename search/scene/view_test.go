@@ -1,6 +1,7 @@
 package scene
 
 import (
+	"cmp"
 	"image"
 	"image/color"
 	"image/draw"
@@ -79,6 +80,33 @@ func TestARedBarIsFoundOnlyIfItIsThereWhereverThePixelsFall(t *testing.T) {
 	}
 	if len(dPrimes) != 5 || floats.Max(dPrimes) > 1.1*floats.Min(dPrimes) {
 		t.Errorf("the target has d′ of %v", dPrimes)
+	}
+}
+
+// A white T differs little from an L, and a disc from the inside of a larger one.
+func TestNeitherAPixelsShiftNorATightCropHidesTheTarget(t *testing.T) {
+	retina := Retina{Network: resNet18(t)}
+	shapes := func(shift int, target, other []image.Rectangle) *image.RGBA {
+		picture := plain(image.Pt(260, 100), color.Black)
+		for i, strokes := range [][]image.Rectangle{target, other, other} {
+			for _, stroke := range strokes {
+				draw.Draw(picture, stroke.Add(image.Pt(20+81*i+shift, 30+shift)), image.White, image.Point{}, draw.Src)
+			}
+		}
+		return picture
+	}
+	bar := image.Rect(0, 0, 30, 4)
+	for name, c := range map[string][2][]image.Rectangle{
+		"T": {{bar, image.Rect(13, 0, 17, 30)}, {bar, image.Rect(6, 0, 10, 30)}}, "square": {{image.Rect(0, 0, 30, 30)}, {image.Rect(0, -10, 55, 45)}},
+	} {
+		cue := shapes(0, c[0], nil).SubImage(image.Rect(20, 30, 50, 60))
+		for shift := range 4 {
+			places := viewOf(t, retina, shapes(shift, c[0], c[1]), cue).places
+			slices.SortFunc(places, func(a, b place) int { return cmp.Compare(a.at.X, b.at.X) })
+			if places[0].target < 1 || places[0].match < 0.97 || places[1].target > 0.5 {
+				t.Errorf("%s, shifted by %d: %+v", name, shift, places[:2])
+			}
+		}
 	}
 }
 

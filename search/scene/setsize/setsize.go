@@ -42,20 +42,38 @@ func Compare(a, b Cell) int {
 type Tally map[Cell]*count
 
 type count struct {
-	right  estimate.Sample // the times of right answers
-	errors int
+	right     estimate.Sample          // the times of right answers
+	byDisplay map[int]*estimate.Sample // the same
+	errors    int
 }
 
-// Add counts one search, whose time is in seconds.
-func (t Tally) Add(cell Cell, time float64, correct bool) {
+// Add counts one search of a numbered display. Its time is in seconds.
+func (t Tally) Add(cell Cell, display int, time float64, correct bool) {
 	if t[cell] == nil {
-		t[cell] = &count{}
+		t[cell] = &count{byDisplay: map[int]*estimate.Sample{}}
 	}
-	if correct {
-		t[cell].right.Add(time)
-	} else {
-		t[cell].errors++
+	c := t[cell]
+	if !correct {
+		c.errors++
+		return
 	}
+	c.byDisplay[display] = cmp.Or(c.byDisplay[display], new(estimate.Sample))
+	c.byDisplay[display].Add(time)
+	c.right.Add(time)
+}
+
+// time returns the mean. Displays differ, above all in how near the eye their targets lie, so its interval is over those unless
+// the one over searches is wider.
+func (c *count) time() estimate.Estimate {
+	var displays estimate.Sample
+	for _, display := range slices.Sorted(maps.Keys(c.byDisplay)) {
+		displays.Add(c.byDisplay[display].Estimate().Mean)
+	}
+	e, over := c.right.Estimate(), displays.Estimate()
+	if margin := over.High - over.Mean; margin > e.High-e.Mean {
+		e.Low, e.High = max(0, e.Mean-margin), e.Mean+margin
+	}
+	return e
 }
 
 // A Mean is the performance in one cell.
@@ -66,13 +84,13 @@ type Mean struct {
 	Searches     int               `json:"searches"`
 }
 
-// Means returns that of each cell, in the order of [Compare], with intervals over searches.
+// Means returns that of each cell, in the order of [Compare].
 func (t Tally) Means() []Mean {
 	means := []Mean{}
 	for _, cell := range slices.SortedFunc(maps.Keys(t), Compare) {
 		c := t[cell]
 		searches := c.right.Count() + c.errors
-		means = append(means, Mean{cell, c.right.Estimate(), estimate.Share(c.errors, searches), searches})
+		means = append(means, Mean{cell, c.time(), estimate.Share(c.errors, searches), searches})
 	}
 	return means
 }

@@ -67,7 +67,7 @@ func measure(trials []Trial) map[Measure]float64 {
 	}
 	for _, t := range trials {
 		if median := values[Measure{t.Cell, Median}]; !t.Correct || t.Time > median/stray && t.Time < median*stray {
-			tally.Add(t.Cell, t.Time, t.Correct)
+			tally.Add(t.Cell, 0, t.Time, t.Correct)
 		}
 	}
 	means := tally.Means()
@@ -85,7 +85,7 @@ func inOrder[V any](byMeasure map[Measure]V) []Measure {
 }
 
 func (f family) check(ctx context.Context, s Subject, r fit.Result, seed uint64) ([]Check, error) {
-	const sets = 80
+	sets := min(max(400_000/len(s.Data), 80), 400)
 	observed, replay := measure(s.Data), f.replay(s.Data, r.Folds())
 	measures := inOrder(observed)
 	bands, err := fit.Predict(ctx, sets, func(set int) []float64 {

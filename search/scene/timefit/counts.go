@@ -1,7 +1,6 @@
 package timefit
 
 import (
-	"fmt"
 	"math"
 	"sync"
 
@@ -98,9 +97,10 @@ func (s *sample) look(sensitivity float64) (searches [][]scene.Doubt) {
 	beyond, task := math.Exp(2*spacings[1]), scene.DefaultTask()
 	careful := search.Costs{FalsePositive: beyond * falsePositiveCost.Bounds.High, FalseNegative: beyond * falseNegativeCost.Bounds.High, Time: 1}
 	for i, d := range s.scenes {
-		observer, rng := s.searcher.Observer(d.view), random.New(s.seed, fmt.Sprint("searches of ", d.name, " at ", sensitivity), 0)
+		observer := s.searcher.Observer(d.view)
 		for n := i; n < s.searches; n += len(s.scenes) {
 			var doubts []scene.Doubt
+			rng := random.New(s.seed, "sample of "+d.name, n) // the same at every sensitivity, so that its luck favours none
 			for _, belief := range observer.Look(scene.State{Prior: task.Prior, Sensitivity: sensitivity}, d.start, rng) {
 				doubts = append(doubts, belief.Doubt())
 				if _, stop := belief.Doubt().Decide(careful, len(doubts)); stop || len(doubts) == task.GiveUpAfter {

@@ -17,7 +17,7 @@ import (
 )
 
 var headings = map[string][]string{
-	"subject": {"subject", "participant", "subj"}, "session": {"session"}, "condition": {"condition", "task"},
+	"subject": {"subject", "participant", "subj", "subject_id", "participant_id", "subject_nr"}, "session": {"session"}, "condition": {"condition", "task"},
 	"picture":  {"picture", "image", "display"},
 	"set_size": {"set_size", "size"}, "present": {"present", "target_present", "target"},
 	"reaction_time": {"reaction_time", "reaction_time_ms", "response_time", "rt", "rt_ms"},

@@ -48,7 +48,8 @@ type samples map[Stimulus]*sample
 
 // fill shows the searcher the displays that the subjects' trials need, and no other.
 func (all samples) fill(ctx context.Context, s *scene.Searcher, retina scene.Retina, displays catalogue, subjects []Subject, settings Settings) ([]input.Message, error) {
-	const fewest, perTrial = 300, 4 // simulated searches, which then add little to a subject's own sampling error
+	// Each stimulus adds the luck of its sample to the log-likelihood, so each of a few gets many more searches than it has trials.
+	const fewest, perTrial, shared = 300, 4, 40_000
 	needed, numbers := *displays.Dataset, map[int]int{}
 	needed.Scenes = nil
 	for _, subject := range subjects {
@@ -63,7 +64,9 @@ func (all samples) fill(ctx context.Context, s *scene.Searcher, retina scene.Ret
 					}
 				}
 			}
-			all[t.Stimulus].searches = max(all[t.Stimulus].searches, perTrial*trials[t.Stimulus])
+		}
+		for stimulus, count := range trials {
+			all[stimulus].searches = max(all[stimulus].searches, perTrial*count, shared/len(trials))
 		}
 	}
 	views, err := s.Views(ctx, retina, &needed, settings.Looking)

@@ -3,6 +3,7 @@ package fit
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"strings"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
@@ -80,7 +81,7 @@ func (s Refits) Section(drawn ...string) report.Section {
 	for _, name := range drawn {
 		points := figure.Points{Radius: 2}
 		for _, r := range refits {
-			if r.Name == name {
+			if r.Name == name && !math.IsNaN(float64(r.Estimate)) {
 				points.X, points.Y = append(points.X, r.Truth), append(points.Y, float64(r.Estimate))
 				points.Names = append(points.Names, strings.TrimSpace(fmt.Sprintf("subject %s, set %d %s", r.Subject, r.Set, *cmp.Or(r.Condition, new("")))))
 				points.YLow, points.YHigh = append(points.YLow, float64(r.Low)), append(points.YHigh, float64(r.High))

@@ -105,7 +105,7 @@ func (c Classic) setSizes() report.Section {
 		"Slopes are least-squares lines through the mean times of right answers.", c.Experiment.Count, classic.Searches, c.Experiment.Beta)
 	section := report.Section{Title: "Set size", Methods: design, Citations: []report.Citation{wolfe}}
 	section.Add(report.Figure{Name: "set-size", Plot: plot, Tables: []*table.Table{table.Of("set_sizes", means)},
-		Caption: "The searcher, with 95% intervals that hold for these displays, beside the people of Wolfe et al. (2010). The default searcher was fitted to those people, " +
+		Caption: "The searcher, with 95% intervals, beside the people of Wolfe et al. (2010). The default searcher was fitted to those people, " +
 			"on other displays of the same tasks. With few displays, its times also show how near the centre their targets happen to lie."},
 		report.Table{Table: table.Of("slopes", slopes), Caption: design})
 	return section

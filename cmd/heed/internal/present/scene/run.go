@@ -89,7 +89,7 @@ func (r Run) Report() report.Report {
 	e := r.Experiment
 	design := fmt.Sprintf("Each of the %s of %s was searched %s at each β, for at most %s, by a searcher who expected a target with a probability of %g.",
 		report.Count(len(r.Scenes), "scene"), r.Dataset.Name, report.Count(e.Repeats, "time"), report.Count(e.GiveUpAfter, "fixation"), e.Prior)
-	caption := "Outcomes are shares of all searches. They judge the searcher's decision, and “present” is right only within 16 pixels of the target's box. " +
+	caption := "Outcomes are shares of all searches. They judge the searcher's decision, before any slip of the finger, and “present” is right only within 16 pixels of the target's box. " +
 		"Fixations include the start. Brackets hold 95% intervals."
 	if e.Repeats > 1 {
 		caption += " They hold for these scenes; others could give results outside them."
@@ -119,7 +119,7 @@ func (r Run) keyPresses() report.Section {
 		section.Add(report.Figure{Name: "set-size", Plot: figure.New(bySetSize(timeAxis, series{"", times(means), true})...),
 			Caption: fmt.Sprintf("Mean times of right answers at β = %g, with 95%% intervals, when the target is present and when it is absent.", r.Betas[0])})
 	}
-	section.Add(report.Table{Table: table.Of("slopes", slopes), Caption: "Least-squares slopes through the mean times. They need displays of two set sizes."},
+	section.Add(report.Table{Table: table.Of("slopes", slopes), Caption: "Least-squares slopes through the mean times. They need two set sizes. Their intervals, and those of the times, allow for the choice of displays where a kind has several."},
 		report.Table{Table: table.Of("conditions", conditions), Caption: "Times are in seconds, over right answers. An error is the wrong key, “present” or “absent”, " +
 			"wherever the searcher took the target to be, and includes slips of the finger."})
 	return section

@@ -45,6 +45,14 @@ const mostConditions = 12
 // bySetSize returns a panel for each condition of the first series.
 func bySetSize(y figure.Axis, all ...series) (panels []figure.Panel) {
 	conditions := slices.Compact(figure.Map(all[0].points, func(p point) string { return p.Condition }))
+	for _, s := range all { // one scale lets conditions be compared
+		for _, p := range s.points {
+			if p.value.Exists() {
+				y.Max = max(y.Max, 1.15*p.value.Mean)
+			}
+		}
+	}
+	y.Clamp = true
 	for _, condition := range conditions[:min(len(conditions), mostConditions)] {
 		panel := figure.Panel{Title: condition, X: figure.Axis{Label: "Set size", Whole: true, Zero: true}, Y: y}
 		for _, s := range all {

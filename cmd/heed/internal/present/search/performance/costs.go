@@ -21,7 +21,7 @@ func costLabel(c analysis.CostCurve) string {
 
 // CostVerdict names the best beta in a sentence, and says if a better one may lie beyond those tried.
 func CostVerdict(c analysis.CostCurve) string {
-	text := fmt.Sprintf("With a false positive costing %g and a false negative %g, ", c.Costs.FalsePositive, c.Costs.FalseNegative)
+	text := fmt.Sprintf("With a false positive costing %.5g and a false negative %.5g, ", c.Costs.FalsePositive, c.Costs.FalseNegative)
 	cost := table.Format(c.BestCost())
 	if len(c.Betas) == 1 {
 		return text + fmt.Sprintf("the expected cost at beta %g is %s.", c.BestBeta(), cost)
