@@ -9,16 +9,22 @@ import (
 	"github.com/heed-models/heed/search/scene"
 )
 
-// A searcher's sensitivity and costs vary from trial to trial, normally on a log scale. A cubic B-spline is all but a normal
-// distribution, with a variance of a third of its squared spacing. So searches are simulated only at the knots of a fixed grid,
-// with no variation, and mixed with the spline's weights. That is smooth in the parameters, and one grid serves every subject.
+// A searcher's sensitivity and costs vary from trial to trial, normally on a log scale. Searches are simulated only in the cells
+// about the knots of a fixed grid, evenly within each, and mixed with the weights of a cubic B-spline. That is all but a normal
+// distribution, with a variance of 5/12 of the squared spacing. It is smooth in the parameters, and one grid serves every subject.
 
 // A knot is an index along each of the grid's axes: sensitivity, the cost of a false positive, and that of a false negative.
 type knot [3]int
 
-var spacings = [len(knot{})]float64{math.Sqrt(3) * scene.SensitivityVariation, math.Sqrt(3) * scene.CostVariation, math.Sqrt(3) * scene.CostVariation}
+var spacings = [len(knot{})]float64{math.Sqrt(2.4) * scene.SensitivityVariation, math.Sqrt(2.4) * scene.CostVariation, math.Sqrt(2.4) * scene.CostVariation}
 
 func (k knot) value(axis int) float64 { return math.Exp(float64(k[axis]) * spacings[axis]) }
+
+// A course is one simulated search, followed beyond where any searcher would stop.
+type course struct {
+	within [len(knot{})]float64 // the factor on each of its knot's values
+	doubts []scene.Doubt        // after each fixation
+}
 
 // spline returns the first of the four knots about a value on an axis, and their weights.
 func spline(axis int, value float64) (first int, weights [4]float64) {
@@ -35,7 +41,7 @@ type sample struct {
 	searches int
 	seed     uint64
 
-	doubts  sync.Map // by sensitivity
+	courses sync.Map // by sensitivity
 	endings sync.Map // by knot
 }
 
@@ -77,13 +83,14 @@ func (s *sample) ending(values []float64) (e ending) {
 
 // decide stops each search by the costs of a knot.
 func (s *sample) decide(k knot) (chances [][2]float64) {
-	costs := search.Costs{FalsePositive: k.value(1), FalseNegative: k.value(2), Time: 1}
-	for _, doubts := range remember(&s.doubts, k[0], func() [][]scene.Doubt { return s.look(k.value(0)) }) {
-		for n, doubt := range doubts {
+	falsePositive, falseNegative := k.value(1), k.value(2)
+	for _, c := range remember(&s.courses, k[0], func() []course { return s.look(k.value(0)) }) {
+		costs := search.Costs{FalsePositive: falsePositive * c.within[1], FalseNegative: falseNegative * c.within[2], Time: 1}
+		for n, doubt := range c.doubts {
 			if n == len(chances) {
 				chances = append(chances, [2]float64{})
 			}
-			if present, stop := doubt.Decide(costs, n+1); stop || n+1 == len(doubts) {
+			if present, stop := doubt.Decide(costs, n+1); stop || n+1 == len(c.doubts) {
 				chances[n][keyOf(present)] += 1 / float64(s.searches)
 				break
 			}
@@ -93,22 +100,25 @@ func (s *sample) decide(k knot) (chances [][2]float64) {
 }
 
 // look follows each search until even the most careful searcher would stop. Where the eye goes does not depend on the costs.
-func (s *sample) look(sensitivity float64) (searches [][]scene.Doubt) {
-	beyond, task := math.Exp(2*spacings[1]), scene.DefaultTask()
+func (s *sample) look(sensitivity float64) (courses []course) {
+	beyond, task := math.Exp(2.5*spacings[1]), scene.DefaultTask()
 	careful := search.Costs{FalsePositive: beyond * falsePositiveCost.Bounds.High, FalseNegative: beyond * falseNegativeCost.Bounds.High, Time: 1}
 	for i, d := range s.scenes {
 		observer := s.searcher.Observer(d.view)
 		for n := i; n < s.searches; n += len(s.scenes) {
-			var doubts []scene.Doubt
+			var c course
 			rng := random.New(s.seed, "sample of "+d.name, n) // the same at every sensitivity, so that its luck favours none
-			for _, belief := range observer.Look(scene.State{Prior: task.Prior, Sensitivity: sensitivity}, d.start, rng) {
-				doubts = append(doubts, belief.Doubt())
-				if _, stop := belief.Doubt().Decide(careful, len(doubts)); stop || len(doubts) == task.GiveUpAfter {
+			for axis, spacing := range spacings {
+				c.within[axis] = math.Exp((rng.Float64() - 0.5) * spacing)
+			}
+			for _, belief := range observer.Look(scene.State{Prior: task.Prior, Sensitivity: sensitivity * c.within[0]}, d.start, rng) {
+				c.doubts = append(c.doubts, belief.Doubt())
+				if _, stop := belief.Doubt().Decide(careful, len(c.doubts)); stop || len(c.doubts) == task.GiveUpAfter {
 					break
 				}
 			}
-			searches = append(searches, doubts)
+			courses = append(courses, c)
 		}
 	}
-	return searches
+	return courses
 }

@@ -23,7 +23,7 @@ func TestTheSplineHasTheMeanAndVarianceOfTheSearchersVariation(t *testing.T) {
 		}
 		testassert.Near(t, "total", total, 1, 1e-12)
 		testassert.Near(t, "mean", mean, 0, 1e-12)
-		testassert.Near(t, "deviation", math.Sqrt(variance), 0.15, 1e-12)
+		testassert.Near(t, "deviation", math.Sqrt(variance+spacings[0]*spacings[0]/12), 0.15, 1e-12)
 	}
 }
 

@@ -83,6 +83,9 @@ func (r Run) Summary() string {
 	return text
 }
 
+const introduction = report.Text("The searcher gathers evidence until an answer is worth its risk. Attention, of strength β (beta), turns up the target's features, and so " +
+	"hastens that. A search ends in a true positive if it names the target, a false positive if it names something else, and a false negative if it misses the target.")
+
 // Report shows the experiment.
 func (r Run) Report() report.Report {
 	t, curve := r.tradeOff()
@@ -95,7 +98,7 @@ func (r Run) Report() report.Report {
 		caption += " They hold for these scenes; others could give results outside them."
 	}
 	costs := report.Section{Title: "Speed, accuracy and cost", Methods: design}
-	costs.Add(performance.Introduction, report.Text(design), performance.FigureOrTable(curve, performance.TradeOffFigure(t, "searches", r.points(), curve)),
+	costs.Add(introduction, report.Text(design), performance.FigureOrTable(curve, performance.TradeOffFigure(t, "searches", r.points(), curve)),
 		report.Table{Table: performance.Overview(t, curve), Caption: caption})
 	scanpaths := report.Section{Title: "Scanpaths"}
 	scanpaths.Add(
