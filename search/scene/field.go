@@ -29,6 +29,16 @@ func (l lattice) point(i int) search.Point {
 	return search.Point{X: l.x.position(i % l.x.count), Y: l.y.position(i / l.x.count)}
 }
 
+// around visits the points within so many steps of one.
+func (l lattice) around(point, across, down int, visit func(other int)) {
+	x, y := point%l.x.count, point/l.x.count
+	for row := max(0, y-down); row <= min(y+down, l.y.count-1); row++ {
+		for column := max(0, x-across); column <= min(x+across, l.x.count-1); column++ {
+			visit(row*l.x.count + column)
+		}
+	}
+}
+
 // A field is some maps on a lattice. The value of map m at point i is values[i*depth+m].
 type field struct {
 	lattice

@@ -92,7 +92,7 @@ func (p *percept) matchTemplate(ctx context.Context, network *vision.Network, pr
 // rematch scores the best few matches again. A network's response to a shape turns on where that falls between its strides, enough
 // to make a copy of the cue score like a distractor. So the cue is moved, by whole pixels, to fall as each place does.
 func (p *percept) rematch(ctx context.Context, network *vision.Network, cue projection, cells lattice, places []place, around func(search.Point) lattice) error {
-	const most, closeMatch = 3, 0.75
+	const most = 3
 	centre, fine := search.Point{X: cue.size.X / 2, Y: cue.size.Y / 2}, p.layers[fineLayer]
 	shifts := func(scene, own axis, at, middle float64) []int {
 		lag := (middle-own.first)/own.spacing - (at-scene.first)/scene.spacing

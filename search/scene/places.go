@@ -27,19 +27,11 @@ const mostPlaces = 512
 // peaks returns the eligible local maxima of a map, highest first, less those that would overlap a higher one if each had a span.
 func peaks(f field, span search.Point, eligible func(node int) bool) (nodes []int) {
 	const apart = 0.8 // in spans
-	around := func(node, across, down int, visit func(other int)) {
-		x, y := node%f.x.count, node/f.x.count
-		for row := max(0, y-down); row <= min(y+down, f.y.count-1); row++ {
-			for column := max(0, x-across); column <= min(x+across, f.x.count-1); column++ {
-				visit(row*f.x.count + column)
-			}
-		}
-	}
 	var maxima []int
 	for node, value := range f.values {
 		highest := eligible(node)
 		if highest {
-			around(node, 1, 1, func(other int) { highest = highest && f.values[other] <= value })
+			f.around(node, 1, 1, func(other int) { highest = highest && f.values[other] <= value })
 		}
 		if highest {
 			maxima = append(maxima, node)
@@ -50,14 +42,21 @@ func peaks(f field, span search.Point, eligible func(node int) bool) (nodes []in
 	for _, node := range maxima {
 		if !covered[node] && len(nodes) < mostPlaces {
 			nodes = append(nodes, node)
-			around(node, int(apart*span.X/f.x.spacing), int(apart*span.Y/f.y.spacing), func(other int) { covered[other] = true })
+			f.around(node, int(apart*span.X/f.x.spacing), int(apart*span.Y/f.y.spacing), func(other int) { covered[other] = true })
 		}
 	}
 	return nodes
 }
 
-// refine returns the place at a node of a map of scores. If it is a peak, parabolas find the top between the nodes.
+// refine returns the place at a node of a map of scores or, for a close match, at the best beside it. If that is a peak, parabolas find the top between the nodes.
 func (f field) refine(node int) place {
+	if f.values[node] > closeMatch {
+		f.around(node, 1, 1, func(other int) {
+			if f.values[other] > f.values[node] {
+				node = other
+			}
+		})
+	}
 	p := place{at: f.point(node), match: float64(f.values[node])}
 	along := func(a axis, i, step int) float64 {
 		if i == 0 || i == a.count-1 {
@@ -76,8 +75,11 @@ func (f field) refine(node int) place {
 	return p
 }
 
-// identify decides which places show the target. A copy of the cue scores 0.92 to 1, by its surroundings.
-// So 0.88 is enough, unless the runner-up comes close; the criterion then rises, as far as 0.95.
+// closeMatch is the score from which a place could be a copy of the cue, and so is worth locating and scoring exactly.
+const closeMatch = 0.75
+
+// identify decides which places show the target. A copy of the cue scores 0.98 or more, and down to 0.9 if its neighbours reach
+// into it. So 0.88 is enough, unless the runner-up comes close; the criterion then rises, as far as 0.95.
 func identify(places []place) {
 	const narrowest, widest = 0.08, 0.2
 	scores := []float64{0, 0}
@@ -85,7 +87,7 @@ func identify(places []place) {
 		scores = append(scores, p.match)
 	}
 	slices.Sort(scores)
-	gap := min(max(1-scores[len(scores)-2], narrowest), widest)
+	gap := min(max(0.7*(1-scores[len(scores)-2]), narrowest), widest)
 	criterion, softness := 1-0.6*gap, 0.3*gap
 	for i, p := range places {
 		places[i].target = clamp(0.5 + (p.match-criterion)/softness)

@@ -249,7 +249,7 @@ func TestInABrowser(t *testing.T) {
 		b := tab{t, page.ctx}
 		b.do(chromedp.Focus(`a[href="#scene"]`))
 		b.press(kb.Enter, "--start 125,90")
-		b.press(kb.Tab+kb.Tab+kb.Home+kb.Tab+kb.End, "--start 0,180")
+		b.press(kb.Tab+kb.Tab+kb.Tab+kb.Home+kb.Tab+kb.End, "--start 0,180")
 		var x, y float64
 		if _, err := fmt.Sscan(b.await(`[view.querySelector("image").getBoundingClientRect()].map((r) => r.x + 0.8*r.width + " " + (r.y + 0.3*r.height))`), &x, &y); err != nil {
 			t.Fatal(err)
