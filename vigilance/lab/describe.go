@@ -1,6 +1,7 @@
 package lab
 
 import (
+	"sync"
 	"time"
 
 	"github.com/heed-models/heed/estimate"
@@ -61,12 +62,15 @@ func Describe(trials []Trial, signal float64) Description {
 // Describe returns the statistics of the selected trials.
 func (s Selection) Describe() Description {
 	d := Description{Trials: s.Len(), Accuracy: estimate.None()}
-	signals := s.detection(s.baseline(), anyStrength)
-	d.Hits, d.Incorrect, d.Misses, d.ReactionTime = signals.Hits, signals.Incorrect, signals.Misses, signals.ReactionTime
-	d.DetectionChance, d.FalseAlarmChance, d.DPrime, d.ComparedSignals = signals.DetectionChance, signals.FalseAlarmChance, signals.DPrime, signals.ComparedSignals
+	var detecting sync.WaitGroup // which is half of the work
+	detecting.Go(func() {
+		signals := s.detection(s.baseline(), anyStrength)
+		d.Hits, d.Incorrect, d.Misses, d.ReactionTime = signals.Hits, signals.Incorrect, signals.Misses, signals.ReactionTime
+		d.DetectionChance, d.FalseAlarmChance, d.DPrime, d.ComparedSignals = signals.DetectionChance, signals.FalseAlarmChance, signals.DPrime, signals.ComparedSignals
+	})
 
 	var noise, signal, lapses, noGo ratio
-	times := make([]float64, 0, d.Hits)
+	times := make([]float64, 0, d.Trials)
 	for _, t := range s.All {
 		noise.add(s.window.inNoise(t).ratio())
 		signal.add(s.window.inSignal(t).ratio())
@@ -87,6 +91,7 @@ func (s Selection) Describe() Description {
 	}
 	d.NoGoTrials, d.NoGoResponses = int(noGo.of), int(noGo.sum)
 	d.MedianReactionTime, d.ResponseSpeed = estimate.Median(times), meanSpeed(times)
+	detecting.Wait()
 
 	share := func(count int) *tally { return newTally(ratio{float64(count), float64(d.Trials)}, d.Trials) }
 	ofHits, ofMisses, ofFalseAlarms := share(d.Hits), share(d.Misses), share(d.FalseAlarms)

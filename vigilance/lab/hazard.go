@@ -1,8 +1,6 @@
 package lab
 
 import (
-	"maps"
-	"math"
 	"slices"
 
 	"github.com/heed-models/heed/estimate"
@@ -47,18 +45,23 @@ type Hazard struct {
 
 // NoiseHorizon returns the whole seconds of noise that about one trial in ten outlasts. Later hazards rest on too few.
 func (c *Cohort) NoiseHorizon() float64 {
-	ending := map[float64]int{} // trials by the second in which their noise ends
+	const day = 24 * 60 * 60
+	var ending []int // trials by the second in which their noise ends
 	for _, s := range c.Subjects {
-		for _, t := range s.Trials {
-			ending[math.Floor(t.Noise)+1]++
+		for i := range s.Trials {
+			second := int(min(s.Trials[i].Noise, day))
+			if second >= len(ending) {
+				ending = append(ending, make([]int, second+1-len(ending))...)
+			}
+			ending[second]++
 		}
 	}
 	trials := c.Trials()
 	left := trials
-	for _, second := range slices.Sorted(maps.Keys(ending)) {
-		left -= ending[second]
+	for second, count := range ending {
+		left -= count
 		if left <= trials/10 {
-			return second
+			return float64(second + 1)
 		}
 	}
 	return 0

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/alecthomas/kong"
@@ -108,15 +109,18 @@ func (o *Output) folder() string {
 }
 
 // Write saves the report in the output folder and prints the result. A study wants only the result, and never builds the report.
-func (o *Output) Write(ctx context.Context, result Result, build func() report.Report) error {
+func (o *Output) Write(ctx context.Context, result Result, build func() report.Report) (err error) {
 	if o.capture != nil {
 		return o.Print(result)
 	}
-	run, err := o.record(ctx)
+	var run report.Run
+	var recording sync.WaitGroup // which reads every input again
+	recording.Go(func() { run, err = o.record(ctx) })
+	built := build()
+	recording.Wait()
 	if err != nil {
 		return err
 	}
-	built := build()
 	if err := o.lock(ctx, o.folder(), atomicfile.LockFolder); err != nil {
 		return err
 	}

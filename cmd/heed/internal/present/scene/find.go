@@ -6,6 +6,7 @@ import (
 	"math"
 	"math/rand/v2"
 
+	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/report"
 	"github.com/heed-models/heed/internal/table"
 	"github.com/heed-models/heed/search"
@@ -25,6 +26,7 @@ type Find struct {
 
 	Search  scene.Search
 	Beliefs [][]float64 // as [scene.Observer.Watch] gives them
+	small   figure.Picture
 }
 
 // From returns the find with a search from a start.
@@ -33,6 +35,7 @@ func (f Find) From(start search.Point, rng *rand.Rand) (Find, error) {
 		return f, err
 	}
 	f.Search, f.Beliefs = f.Model.Searcher.Observer(f.View).Watch(f.Task, start, rng)
+	f.small = thumbnail(f.Picture)
 	return f, nil
 }
 

@@ -2,8 +2,11 @@ package scene
 
 import (
 	"fmt"
+	"image"
 	"math"
 	"slices"
+
+	"golang.org/x/image/draw"
 
 	"github.com/heed-models/heed/cmd/heed/internal/figure"
 	"github.com/heed-models/heed/cmd/heed/internal/present/search/performance"
@@ -83,7 +86,16 @@ func (f Find) BeliefPanel(fixation int) figure.Panel {
 	if fixation == 0 {
 		title = "Belief at the start"
 	}
-	return figure.Panel{Title: title, Marks: append([]figure.Mark{figure.Picture{Image: f.Picture}, rings}, f.eye(fixation, "")...)}
+	return figure.Panel{Title: title, Marks: append([]figure.Mark{f.small, rings}, f.eye(fixation, "")...)}
+}
+
+// thumbnail returns a picture with no more pixels than a small panel shows, since a page holds several copies.
+func thumbnail(picture image.Image) figure.Picture {
+	const widest = 400
+	size := picture.Bounds().Size()
+	small := image.NewRGBA(image.Rectangle{Max: size.Mul(min(widest, size.X)).Div(size.X)})
+	draw.BiLinear.Scale(small, small.Rect, picture, picture.Bounds(), draw.Src, nil)
+	return figure.Picture{Image: small, Box: figure.Box{Width: float64(size.X), Height: float64(size.Y)}}
 }
 
 // GrowthPanel draws the belief against the fixations.
