@@ -87,9 +87,10 @@ def test_a_row_of_missing_values_is_a_trial(describe, trials):
 def test_labels_come_back_as_they_went(describe, trials):
     subjects = ["007", "012"]
     conditions = ["=1+1", "-saline", "1.10", 'a, "b"', "größer", "none"]
-    frame = pd.concat({(s, c): trials for s in subjects for c in conditions}, names=["subject", "condition", None])
-    summary = describe(frame).tables["summary"]
-    assert set(zip(summary.subject, summary.condition, strict=True)) == {(s, c) for s in subjects for c in conditions}
+    groups = [(s, c) for s in subjects for c in conditions]
+    unalike = {group: trials.assign(response=trials.response + i / 64) for i, group in enumerate(groups)}
+    summary = describe(pd.concat(unalike, names=["subject", "condition", None])).tables["summary"]
+    assert set(zip(summary.subject, summary.condition, strict=True)) == set(groups)
     assert summary.hits.dtype == np.int64
 
 
