@@ -64,7 +64,7 @@ func (m Model) evidence(ctx context.Context, fitted Result) (evidence []effects.
 func newLaplace(m Model) *laplace {
 	const anchoring = 1e-3 // the deviation of the prior that stands in for an anchor, since evidence has a value at every point
 	unanchored := m
-	unanchored.Parameters = slices.Clone(m.Parameters)
+	unanchored.Parameters, unanchored.Limits = slices.Clone(m.Parameters), nil // a limit would pass for information in the data
 	for i := range unanchored.Parameters {
 		unanchored.Parameters[i].Anchored = false
 	}
@@ -85,7 +85,7 @@ func newLaplace(m Model) *laplace {
 				l.variances[i] = 1 / (1/l.variances[i] + own.weights[i]*own.weights[i])
 			}
 		}
-		prior := linearPrior{make([]float64, len(l.axes)), centre * precision}
+		prior := linearPrior{weights: make([]float64, len(l.axes)), mean: centre * precision}
 		prior.weights[i] = precision
 		l.centres, l.priors = append(l.centres, centre), append(l.priors, prior)
 	}

@@ -13,6 +13,7 @@ package fit
 
 import (
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"github.com/heed-models/heed/fit/effects"
@@ -138,6 +139,7 @@ type Model struct {
 	Conditions []string // may be empty
 	Ratios     []Ratio
 	Priors     []Prior
+	Limits     []Limit
 	// Derivations give [Result.Derived].
 	Derivations []Derivation
 
@@ -163,8 +165,8 @@ type Model struct {
 	Starts []Values
 	// Effort is that of [optimise.BasinHopping]. It can be high where a local search is cheap.
 	Effort float64
-	// Smooth, if not nil, changes a random start to one at which the likelihood's narrow maxima are broader, and so sooner met.
-	Smooth func(start Values)
+	// Draw, if not nil, changes a random start. It suits parameters whose likely values depend on each other.
+	Draw func(start Values, rng *rand.Rand)
 	// Tolerance is the gain in log-likelihood that is not worth another step. The zero value means 0.0005.
 	Tolerance float64
 	// Surrogate, if not nil, is what the optimiser works with. New then gives only the log-likelihoods that are reported.
@@ -239,10 +241,22 @@ func (m Model) validate() error {
 		}
 	}
 	for _, r := range m.Ratios {
-		for _, name := range []string{r.Numerator, r.Denominator} {
-			if i := m.Index(name); i < 0 || !m.Parameters[i].Fixed && m.Parameters[i].Scale != Log {
-				return input.Errorf("ratio %q of model %q needs a parameter %q that is fixed or on the Log scale", r.Name, m.Name, name)
-			}
+		if err := m.validateQuotient("ratio", r.Name, r.Numerator, r.Denominator); err != nil {
+			return err
+		}
+	}
+	for _, l := range m.Limits {
+		if err := m.validateQuotient("the limit on", l.Name, l.Name, l.Per); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (m Model) validateQuotient(kind, name string, parts ...string) error {
+	for _, part := range parts {
+		if i := m.Index(part); i < 0 || !m.Parameters[i].Fixed && m.Parameters[i].Scale != Log {
+			return input.Errorf("%s %q of model %q needs a parameter %q that is fixed or on the Log scale", kind, name, m.Name, part)
 		}
 	}
 	return nil

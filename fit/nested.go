@@ -69,7 +69,7 @@ func (s space) stoppedByBound(weights []float64, direction float64, x []float64)
 			return true
 		}
 	}
-	return false
+	return s.meetsLimit(x, weights, direction)
 }
 
 // effect returns, as a quantity, a sum of a parameter's values at its knots.

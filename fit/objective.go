@@ -178,7 +178,9 @@ func (f *objective) Information(x []float64) *mat.SymDense {
 		}
 	}
 	for _, prior := range f.priors {
-		information.SymRankOne(information, 1, mat.NewVecDense(len(x), prior.weights))
+		if !prior.oneSided || prior.residual(x) > 0 {
+			information.SymRankOne(information, 1, mat.NewVecDense(len(x), prior.weights))
+		}
 	}
 	return information
 }

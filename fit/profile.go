@@ -235,6 +235,12 @@ func (s space) addInterval(e *Estimate, q quantity, optimum optimise.Location, e
 		return
 	}
 	centre, below, above := q.scale.Forward(e.Value), ends[0].distance, ends[1].distance
+	if s.meetsLimit(ends[0].at.X, q.weights, -1) {
+		below = math.NaN()
+	}
+	if s.meetsLimit(ends[1].at.X, q.weights, 1) {
+		above = math.NaN()
+	}
 	e.Low, e.High, e.Profiled = q.scale.Inverse(centre-below), q.scale.Inverse(centre+above), true
 
 	origin := floats.Dot(q.weights, optimum.X)

@@ -39,11 +39,18 @@ type freeParameter struct {
 
 // A linearPrior takes half the square of its residual from the log-likelihood.
 type linearPrior struct {
-	weights []float64
-	mean    float64
+	weights  []float64
+	mean     float64
+	oneSided bool // it takes nothing below the mean
 }
 
-func (p linearPrior) residual(x []float64) float64 { return floats.Dot(p.weights, x) - p.mean }
+func (p linearPrior) residual(x []float64) float64 {
+	residual := floats.Dot(p.weights, x) - p.mean
+	if p.oneSided {
+		return max(residual, 0)
+	}
+	return residual
+}
 
 func newSpace(m Model) space {
 	s := space{Model: m}
@@ -54,6 +61,9 @@ func newSpace(m Model) space {
 	}
 	for _, prior := range m.Priors {
 		s.addPrior(prior)
+	}
+	for _, limit := range m.Limits {
+		s.addLimit(limit)
 	}
 	return s
 }
@@ -160,13 +170,20 @@ func (s space) quantities() []quantity {
 	for _, r := range s.Ratios {
 		numerator, denominator := s.Index(r.Numerator), s.Index(r.Denominator)
 		for _, l := range s.levels(numerator, denominator) {
-			weights := s.weights(numerator, l.shares)
-			floats.Sub(weights, s.weights(denominator, l.shares))
-			of := func(v Values) float64 { return s.meanAt(l, numerator, v) / s.meanAt(l, denominator, v) }
-			all = append(all, quantity{r.Name, l.name, r.About, Log, weights, of})
+			q := s.quotient(l, numerator, denominator)
+			q.name, q.about = r.Name, r.About
+			all = append(all, q)
 		}
 	}
 	return all
+}
+
+// quotient returns that of two parameters at a level.
+func (s space) quotient(l level, numerator, denominator int) quantity {
+	weights := s.weights(numerator, l.shares)
+	floats.Sub(weights, s.weights(denominator, l.shares))
+	of := func(v Values) float64 { return s.meanAt(l, numerator, v) / s.meanAt(l, denominator, v) }
+	return quantity{condition: l.name, scale: Log, weights: weights, of: of}
 }
 
 // weights returns those on the axes that give a sum of a parameter's values, on its scale, with a weight for each condition.
@@ -191,12 +208,12 @@ func (s space) upperLimit(weights []float64) (most float64) {
 // nearBound is the distance along an axis within which a value counts as on its bound.
 const nearBound = 1e-3
 
-// onBound reports whether a quantity involves a free parameter that lies on a bound.
+// onBound reports whether a quantity involves a free parameter that lies on a bound, or meets its limit.
 func (s space) onBound(q quantity, x []float64) bool {
 	for i, a := range s.box {
 		if q.weights[i] != 0 && math.Min(x[i]-a.Min, a.Max-x[i]) < nearBound {
 			return true
 		}
 	}
-	return false
+	return s.meetsLimit(x, q.weights, 1) || s.meetsLimit(x, q.weights, -1)
 }

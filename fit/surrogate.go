@@ -3,6 +3,7 @@ package fit
 import (
 	"cmp"
 	"context"
+	"math/rand/v2"
 
 	"github.com/heed-models/heed/fit/optimise"
 )
@@ -39,10 +40,10 @@ func (s space) problem(use []bool) optimise.Problem {
 	if s.Surrogate != nil {
 		p.Surrogate, p.Tolerance = s.surrogate(s.Surrogate, use), s.noise()/2
 	}
-	if s.Smooth != nil {
-		p.Smooth = func(x []float64) []float64 {
+	if s.Draw != nil {
+		p.Draw = func(x []float64, rng *rand.Rand) []float64 {
 			values := s.fill(s.Start(), x)
-			s.Smooth(values)
+			s.Draw(values, rng)
 			return s.place(values)
 		}
 	}

@@ -28,7 +28,7 @@ type options struct {
 	Model    string         `default:"heed" help:"As in heed vigilance fit."`
 	Starts   int            `default:"8" help:"As in heed vigilance fit."`
 	Seeds    int            `default:"5" help:"Fits of each subject."`
-	Without  string         `default:"nothing" enum:"nothing,recombine,hop,smooth" help:"Leave out a part of the search."`
+	Without  string         `default:"nothing" enum:"nothing,recombine,hop,draw" help:"Leave out a part of the search."`
 	CMAES    int            `name:"cmaes" placeholder:"PLANS" help:"Fit by restarted CMA-ES, with about so many plans."`
 	Known    string         `default:"bench/optimiser/best.json" help:"The file of the best fits known, to which any better one is written."`
 }
@@ -99,8 +99,8 @@ func (o options) fit(ctx context.Context, m fit.Model, seed uint64) (fit.Result,
 		method.Moves = []optimise.Move{optimise.Hop}
 	case "hop":
 		method.Moves = []optimise.Move{optimise.Recombine}
-	case "smooth":
-		m.Smooth = nil
+	case "draw":
+		m.Draw = nil
 	}
 	return fit.With(ctx, method, m, fit.Settings{Seed: seed})
 }

@@ -62,15 +62,17 @@ func (b BasinHopping) needed(p Problem, found population) int {
 		maxOthers  = 8  // so that the search ends even if every maximum is new
 		leastRough = 16 // searches; with fewer, all may end far below the best
 	)
-	least, others := b.Starts, min(floats.Sum(found.weights())-1, maxOthers)
+	others := min(floats.Sum(found.weights())-1, maxOthers)
+	further := func(maxima float64) int { return int(math.Round(float64(b.Starts) * max(1, b.Effort) * maxima)) }
 	switch {
 	case b.Starts == 0:
-	case p.Surrogate != nil: // even a lone maximum may hide a narrow one
-		least, others = max(least, leastRough), others+1
+		return 0
+	case p.Surrogate != nil: // even a lone maximum may hide a narrow one, and each axis adds places to hide
+		return max(leastRough, b.Starts*len(p.Axes)/2, b.Starts+further(others+1))
 	case len(found[0].ends) == 1: // a best that was found only once may be one of several as hard to find
 		others = max(others, 1)
 	}
-	return least + int(math.Round(float64(b.Starts)*max(1, b.Effort)*others))
+	return b.Starts + further(others)
 }
 
 // nextJobs returns a batch of searches to run side by side. Its size does not depend on the number of threads.

@@ -12,7 +12,7 @@ type Move int
 
 // The moves.
 const (
-	// Recombine takes each parameter from any of the known maxima or, as often, draws it afresh.
+	// Recombine draws about half of the axes afresh, the costly ones first, and takes each of the rest from any known maximum.
 	Recombine Move = iota
 	// Hop sets out from one known maximum, with half of the axes that are not costly drawn afresh.
 	Hop
@@ -22,7 +22,7 @@ const (
 func (j job) begin(p Problem, found population, rng *rand.Rand) []float64 {
 	cheap := slices.DeleteFunc(rng.Perm(len(p.Axes)), func(i int) bool { return p.Axes[i].Costly })
 	if j.move == Recombine || len(cheap) == 0 {
-		return p.recombine(found, rng)
+		return p.recombine(found, len(cheap), rng)
 	}
 	x := slices.Clone(j.parent.X)
 	for _, i := range cheap[:(len(cheap)+1)/2] {
@@ -32,20 +32,20 @@ func (j job) begin(p Problem, found population, rng *rand.Rand) []float64 {
 }
 
 // recombine gives the axes of one parameter the same value, since a narrow maximum is far sooner met in fewer dimensions.
-func (p Problem) recombine(found population, rng *rand.Rand) []float64 {
+func (p Problem) recombine(found population, cheap int, rng *rand.Rand) []float64 {
 	x, weights := make([]float64, len(p.Axes)), found.weights()
 	for i, a := range p.Axes {
 		switch {
 		case i > 0 && p.Axes[i-1].Parameter == a.Parameter:
 			x[i] = x[i-1]
-		case found != nil && rng.IntN(2) == 0:
+		case found != nil && !a.Costly && rng.IntN(2*cheap) < len(p.Axes):
 			x[i] = found[int(distuv.NewCategorical(weights, rng).Rand())].X[i]
 		default:
 			x[i] = a.draw(rng)
 		}
 	}
-	if p.Smooth != nil {
-		return p.Smooth(x)
+	if p.Draw != nil {
+		return p.Draw(x, rng)
 	}
 	return x
 }

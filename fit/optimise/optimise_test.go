@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"math"
+	"math/rand/v2"
 	"reflect"
 	"runtime"
 	"slices"
@@ -176,12 +177,32 @@ func TestARidgeCountsAsOneMaximum(t *testing.T) {
 	p := residuals(func(x []float64) []float64 { return []float64{10 * (x[0] + x[1])} }).linearised(2, 1, 1)
 	ends := search(t, BasinHopping{Starts: 8, Moves: []Move{Recombine}}, p, 1)
 	testassert.Near(t, "log-likelihood", ends[0].LogLikelihood, 0, 0.01)
-	testassert.Near(t, "searches", float64(len(ends)), 3*8, 0)
+	testassert.Near(t, "searches", float64(len(ends)), 2*8, 0)
 }
 
-func TestRandomStartsAreSmoothed(t *testing.T) {
+func TestRecombiningDrawsCostlyAxesAfreshAndHalfOfAll(t *testing.T) {
+	const known, draws = 7.0, 2000
+	p := Problem{Axes: make([]Axis, 8)}
+	for i := range p.Axes {
+		p.Axes[i] = Axis{Min: -9, Max: 9, Costly: i < 2, Parameter: i}
+	}
+	found, rng := population{{Location: Location{X: slices.Repeat([]float64{known}, 8)}}}, rand.New(rand.NewPCG(1, 2))
+	inherited := 0.0
+	for range draws {
+		for i, x := range (job{move: Recombine}).begin(p, found, rng) {
+			if x == known && p.Axes[i].Costly {
+				t.Fatalf("costly axis %d was inherited", i)
+			} else if x == known {
+				inherited++
+			}
+		}
+	}
+	testassert.Near(t, "axes inherited", inherited/draws, 4, 0.1)
+}
+
+func TestTheProblemCanDrawItsOwnStarts(t *testing.T) {
 	p := rippled.problem(0, 0, 0, 0, 0)
-	p.Smooth = func([]float64) []float64 { return slices.Repeat([]float64{0.7}, 5) }
+	p.Draw = func([]float64, *rand.Rand) []float64 { return slices.Repeat([]float64{0.7}, 5) }
 	testassert.Near(t, "log-likelihood", search(t, BasinHopping{Starts: 2}, p, 1)[0].LogLikelihood, 0, 1e-6)
 }
 

@@ -19,6 +19,7 @@ import (
 	"cmp"
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 
 	"gonum.org/v1/gonum/floats"
@@ -68,8 +69,8 @@ type Problem struct {
 	// Quadratic says that the objective is nearly so, and that convergence need not be checked against fresh information.
 	Quadratic bool
 	Penalty   Penalty
-	// Smooth, if not nil, returns a place like x at which the objective's narrow maxima are broader, and so sooner met.
-	Smooth func(x []float64) []float64
+	// Draw, if not nil, returns a random start with those axes drawn again whose likely values depend on each other.
+	Draw func(x []float64, rng *rand.Rand) []float64
 }
 
 // A Penalty keeps Weights·x near a target. The penalised maximum is the exact one among the locations that share its value of

@@ -75,19 +75,15 @@ func (d *decisions) at(c *cell, step int) (now, later float64) {
 	return asOwn*own.Now[i] + asStrongest*strongest.Now[i], asOwn*own.Later[i] + asStrongest*strongest.Later[i]
 }
 
-// remember says over how many steps to look back.
-func (d *decisions) remember(steps int) {
-	d.recent, d.spare = resize(d.recent, steps), resize(d.spare, steps)
-}
-
-// lookBackFrom sets recent and undecided for a cell.
-func (d *decisions) lookBackFrom(c *cell) {
+// lookBackFrom sets recent and undecided for a cell. It looks back so many steps, or to the start of the trial.
+func (d *decisions) lookBackFrom(c *cell, steps int) {
+	d.recent = resize(d.recent, min(steps, c.end))
 	if c.causes == nil {
 		d.undecided = d.lastSteps(c, d.recent)
 		return
 	}
 	clear(d.recent)
-	d.undecided = 0
+	d.undecided, d.spare = 0, resize(d.spare, len(d.recent))
 	for i := range *c.causes {
 		cause := &(*c.causes)[i]
 		d.undecided += cause.weight * d.lastSteps(&cause.cell, d.spare)
@@ -116,6 +112,5 @@ func (d *decisions) lastSteps(c *cell, now []float64) (later float64) {
 		take(d.Signals[c.signal].Now[:c.end-c.onset])
 	}
 	take(d.Noise.Now[:c.noiseSteps()])
-	clear(now)
 	return later
 }

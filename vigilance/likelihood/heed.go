@@ -144,3 +144,11 @@ func ratios(m fit.Model) (list []fit.Ratio) {
 	}
 	return list
 }
+
+// hitsPerFalseAlarm is the most that a fitted false alarm costs, in typical hits. An agent that fears one still more responds only
+// at the few beliefs nearest to certainty, and its likelihood has a spike wherever one of those happens to suit the trials.
+const hitsPerFalseAlarm = 30
+
+func limits(task *vigilance.Model) []fit.Limit {
+	return []fit.Limit{{Name: "false_alarm_cost", Per: "reward", Most: hitsPerFalseAlarm * typicalPay(task, 1)}}
+}

@@ -93,7 +93,7 @@ func New(rule Rule, design Design, trials []lab.Trial) (*Model, error) {
 	m.divide(design.Folds)
 	m.repeatsMisses = m.missesAreRepeated()
 	if rule == Heed {
-		m.Ratios = ratios(m.Model)
+		m.Ratios, m.Limits = ratios(m.Model), limits(task)
 	}
 	if agent, ok := rule.(agentRule); ok {
 		m.useSurrogate(agent, m.ownTemperature())

@@ -143,16 +143,15 @@ func (s *subject) chancesOf(cell int32) []float64 {
 // on the cell's last tick, or after it. Both are given that it comes after the cell's record begins.
 func (s *subject) setArrivals(cells []cell, state int) {
 	d, paces := &s.states[state], len(s.paces)
-	d.remember(s.delay.steps)
 	recorded := make([]arrival, driftPaces)[:paces]
 	for i := range cells {
 		c := &cells[i]
 		if c.from > 0 && (i == 0 || c.from != cells[i-1].from) {
-			d.lookBackFrom(&cell{end: c.from})
+			d.lookBackFrom(&cell{end: c.from}, s.delay.steps)
 			s.delay.arrive(recorded, d.recent, d.undecided, 0)
 		}
 		if i == 0 || !c.decidesLike(&cells[i-1]) {
-			d.lookBackFrom(c)
+			d.lookBackFrom(c, s.delay.steps)
 		}
 		arrivals := s.arrivals[(i*len(s.states)+state)*paces:][:paces]
 		s.delay.arrive(arrivals, d.recent, d.undecided, c.early)

@@ -3,6 +3,7 @@ package likelihood
 import (
 	"context"
 	"math"
+	"math/rand/v2"
 	"slices"
 	"sync"
 
@@ -30,7 +31,7 @@ func (m *Model) useSurrogate(rule agentRule, temperature temperatureRule) {
 	coarse, reported := s, s
 	coarse.tolerance, reported.tolerance = min(max(coarseDivergence/trials, 8*planner.Tolerance), 1e-3), max(s.tolerance/4, planner.Tolerance)
 	m.Surrogate = surrogate(s, 0.2)
-	m.Surrogate.Coarse, m.Smooth, m.Effort = surrogate(coarse, 0.5), m.warm, m.effort(s.steps)
+	m.Surrogate.Coarse, m.Draw, m.Effort = surrogate(coarse, 0.5), m.drawInPay, m.effort(s.steps)
 	m.decide, m.solver, m.temperature = reported.decide, &s, temperature
 	for i := range m.own {
 		m.Parameters[i].Costly = true
@@ -41,20 +42,19 @@ func (m *Model) useSurrogate(rule agentRule, temperature temperatureRule) {
 // That puts it where it is needed: an agent in a short trial has few beliefs to tell apart, so its policy changes in jumps, and the
 // likelihood has a narrow maximum at each.
 func (m *Model) effort(steps int) float64 {
-	const budget, most = 12000, 16
+	const budget, most = 12000, 5
 	work := float64(len(m.Conditions)*steps*m.task.States() + 2*len(m.trials))
 	return min(budget/work, most) / max(1, m.Dispersion) // which flattens the maxima
 }
 
-// warm gives the agent a moderate temperature. A maximum at which it is torn between two actions is about as wide as that.
-func (m *Model) warm(values fit.Values) {
-	const shareOfPay = 0.05
-	least := math.Inf(1)
-	for _, row := range values {
-		least = min(least, m.Row(row).Get("reward"))
-	}
-	for _, row := range values {
-		row[m.Index("temperature")] = shareOfPay * typicalPay(m.task, least)
+// drawInPay draws an agent's cost of a false alarm and its temperature in proportion to its pay. Drawn each by itself, they mostly
+// make an agent that never responds or always does, or one so nearly greedy that its maxima are too narrow to be met.
+func (m *Model) drawInPay(start fit.Values, rng *rand.Rand) {
+	between := func(low, high float64) float64 { return low * math.Pow(high/low, rng.Float64()) }
+	reward, cost, temperature := m.Index("reward"), between(0.3, hitsPerFalseAlarm), between(0.02, 2)
+	for _, row := range start {
+		pay := typicalPay(m.task, row[reward])
+		row[m.Index("false_alarm_cost")], row[m.Index("temperature")] = cost*pay, temperature*pay
 	}
 }
 
