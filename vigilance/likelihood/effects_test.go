@@ -87,14 +87,14 @@ type agentCohort struct {
 	spread                   float64 // of the effect between subjects, as a share of it
 }
 
-// quickCohort fits only the accuracy and the reward, in a very short task.
+// quickCohort fits only the accuracy and the reward, in a very short task, where one local search finds the best fit.
 func quickCohort() agentCohort {
 	design := usualDesign()
 	design.Task.Signal, design.Task.Schedule.Mean = 720*time.Millisecond, time.Second
 	design.Values = map[string]float64{
 		"false_alarm_cost": 60, "temperature": 2, "motor_delay": 0.15, "delay_spread": 0.2, "guess_rate": 0.02, "engagement": 1, "persistence": 0,
 	}
-	return agentCohort{design: design, subjects: 5, trials: 400, starts: 1, reward: 150, spread: 0.3}
+	return agentCohort{design: design, subjects: 5, trials: 400, reward: 150, spread: 0.3}
 }
 
 // calibrate gives every cohort subjects of its own.
