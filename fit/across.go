@@ -9,7 +9,8 @@ import (
 	"github.com/heed-models/heed/internal/numeric"
 )
 
-// collect gathers the estimates of each free quantity over several results, in order of first appearance.
+// collect gathers the estimates of each free quantity over several results, in order of first appearance. The conditions of one
+// parameter stay together, though subjects may have different ones.
 func collect(results []Result) [][]Estimate {
 	var all [][]Estimate
 	index := map[[2]string]int{}
@@ -26,6 +27,11 @@ func collect(results []Result) [][]Estimate {
 			all[index[key]] = append(all[index[key]], e)
 		}
 	}
+	names := make([]string, len(all))
+	for i, same := range all {
+		names[i] = same[0].Name
+	}
+	slices.SortStableFunc(all, func(a, b []Estimate) int { return slices.Index(names, a[0].Name) - slices.Index(names, b[0].Name) })
 	return all
 }
 

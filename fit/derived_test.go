@@ -52,3 +52,18 @@ func TestACohortThatOnlyBoundsAQuantityGivesTheLimitOfHalfItsSubjects(t *testing
 		t.Errorf("got %+v", k)
 	}
 }
+
+func TestAQuantitysConditionsStayTogetherWhenSubjectsHaveDifferentOnes(t *testing.T) {
+	var cohort Cohort
+	for _, genotype := range []string{"het", "ko"} {
+		derived := []Estimate{{Name: "wait", Condition: genotype}, {Name: "belief", Condition: genotype}}
+		cohort = append(cohort, Fitted{Models: []Result{{Derived: derived}}})
+	}
+	order := ""
+	for _, e := range cohort.Derived() {
+		order += e.Name + " " + e.Condition + "; "
+	}
+	if want := "wait het; wait ko; belief het; belief ko; "; order != want {
+		t.Errorf("the order is %q, want %q", order, want)
+	}
+}

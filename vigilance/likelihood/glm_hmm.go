@@ -33,7 +33,7 @@ func (GLMHMM) Name() string { return "glm_hmm" }
 
 // About says what the model is.
 func (r GLMHMM) About() string {
-	return fmt.Sprintf("A logistic regression of the response in each step on time and the signal. Hidden states, each with its own weights: %d.", r.states())
+	return fmt.Sprintf("A logistic regression of the response in each step on time and the signal, with separate weights in each hidden state (it has %d).", r.states())
 }
 
 // Account says how a report presents the model.

@@ -263,7 +263,7 @@ func (all Results) findings() string {
 			continue
 		}
 		for _, e := range r.Effects {
-			fmt.Fprintf(&text, " The effect of `%s` was %s: this is %s.", e.Term, finding(r, e), e.Meaning)
+			text.WriteString(" " + statement(r, e))
 		}
 	}
 	return text.String()

@@ -37,31 +37,32 @@ func Limits(e estimate.Estimate, format func(float64) string) string {
 	return "between " + format(e.Low) + " and " + format(e.High)
 }
 
-// Sentences says, for each formula that was asked for, which of its effects are clear.
+// Sentences gives each clear effect that was asked for, and names those that are not clear.
 func (all Results) Sentences() (sentences []string) {
 	for _, r := range all.Asked() {
-		var shown, unclear []string
+		name := "`" + r.Formula.Name + "`"
+		if r.Unidentified && r.Effects != nil {
+			sentences = append(sentences, "These data do not identify "+name+", so no effect on it is given.")
+			continue
+		}
+		var unclear []string
 		for _, e := range r.Effects {
-			switch {
-			case !e.Clear():
+			if e.Clear() {
+				sentences = append(sentences, statement(r, e))
+			} else {
 				unclear = append(unclear, "`"+e.Term+"`")
-			case e.Estimate > 0 || e.Low > 0:
-				shown = append(shown, fmt.Sprintf("rises with `%s` (p %s)", e.Term, pValue(e.P)))
-			default:
-				shown = append(shown, fmt.Sprintf("falls with `%s` (p %s)", e.Term, pValue(e.P)))
 			}
 		}
-		switch name := "`" + r.Formula.Name + "`"; {
-		case r.Effects == nil:
-		case r.Unidentified:
-			sentences = append(sentences, "These data do not identify "+name+", so no effect on it is given.")
-		case shown == nil:
+		if unclear != nil {
 			sentences = append(sentences, fmt.Sprintf("These data show no clear effect of %s on %s.", report.Or(unclear), name))
-		default:
-			sentences = append(sentences, fmt.Sprintf("The parameter %s %s.", name, report.And(shown)))
 		}
 	}
 	return sentences
+}
+
+// statement gives an effect's size, and what was compared with what.
+func statement(r effects.Result, e effects.Effect) string {
+	return fmt.Sprintf("The effect of `%s` was %s: this is %s.", e.Term, finding(r, e), e.Meaning)
 }
 
 // finding gives an effect's size, with its interval and its test.

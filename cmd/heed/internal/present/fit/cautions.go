@@ -21,7 +21,7 @@ func (f Fits) cautions(label func(name, condition string) string) []string {
 		if len(f.Cohort) > 1 && trades != nil { // no two subjects have quite the same, so a list would run to pages
 			trades = []string{"Some parameters trade off against each other; fit a subject alone to see which"}
 		}
-		for _, kind := range append(troubles(s.Models[0], label), trades...) {
+		for _, kind := range append(troubles(s.Models[0], label, len(f.Cohort) == 1), trades...) {
 			if subjects[kind] == nil {
 				kinds = append(kinds, kind)
 			}
@@ -48,7 +48,8 @@ func (f Fits) cautions(label func(name, condition string) string) []string {
 	return cautions
 }
 
-func troubles(r fit.Result, label func(name, condition string) string) (kinds []string) {
+// troubles words those of one fit. Unless it is alone, each estimate has its own sentence, so that subjects can share one.
+func troubles(r fit.Result, label func(name, condition string) string, alone bool) (kinds []string) {
 	if r.Bounded {
 		given := "so only ranges are given"
 		if !slices.ContainsFunc(r.Estimates, func(e fit.Estimate) bool { return e.Profiled }) {
@@ -57,18 +58,25 @@ func troubles(r fit.Result, label func(name, condition string) string) (kinds []
 		return []string{"At the best fit the subject chose almost without noise. Such data bound its parameters and do not pin them, " + given}
 	}
 	if !r.Converged {
-		kinds = append(kinds, "The search for the maximum ran out of steps")
+		kinds = append(kinds, "The search for the maximum ran out of steps; check that another --seed gives the same answer")
 	}
 	if r.Starts > 1 && r.Agree < 2 {
 		kinds = append(kinds, "No two starts reached the best fit, so a better one may exist; raise --starts")
 	}
+	var unsteady []string
 	for _, e := range r.Estimates {
 		if e.OnBound && !e.Unidentified {
 			kinds = append(kinds, "The estimate of "+label(e.Name, e.Condition)+" is on a bound")
 		}
 		if e.DependsOnStart && !e.Unidentified {
-			kinds = append(kinds, "The estimate of "+label(e.Name, e.Condition)+" depends on the starting point: another fits about as well with a different value")
+			unsteady = append(unsteady, label(e.Name, e.Condition))
 		}
+	}
+	if alone && unsteady != nil {
+		unsteady = []string{report.And(unsteady)}
+	}
+	for _, names := range unsteady {
+		kinds = append(kinds, "Another starting point fits about as well with a clearly different "+names)
 	}
 	return kinds
 }

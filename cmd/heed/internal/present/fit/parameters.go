@@ -72,6 +72,11 @@ func (f Fits) bySubject() *table.Table {
 			}
 		}
 	}
+	order := f.Cohort[0].Models[0].Estimates
+	place := func(c fit.Estimate) int {
+		return slices.IndexFunc(order, func(e fit.Estimate) bool { return e.Name == c.Name })
+	}
+	slices.SortStableFunc(columns, func(a, b fit.Estimate) int { return place(a) - place(b) })
 	t := table.New("")
 	for _, s := range f.Cohort {
 		row := t.Row().Cell("subject", s.Subject)

@@ -64,7 +64,7 @@ func (s Refits) Note() string {
 	if summary.Sets == 0 {
 		return ""
 	}
-	text := fmt.Sprintf("Data sets simulated from the fits and fitted again: %d.", summary.Sets)
+	text := fmt.Sprintf("heed simulated and refitted %s.", report.Count(summary.Sets, "data set"))
 	if c := summary.Coverage; c.Intervals > 0 {
 		text += fmt.Sprintf(" %d of %d intervals (%.0f%%) held the true value.", c.Covered, c.Intervals, 100*c.Share().Mean)
 	}

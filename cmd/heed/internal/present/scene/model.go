@@ -15,7 +15,8 @@ import (
 var (
 	travi = report.Citation{Text: "Travi, F., Ruarte, G., Bujia, G., & Kamienkowski, J. E. (2022). ViSioNS: Visual search in natural scenes benchmark. " +
 		"NeurIPS Datasets and Benchmarks."}
-	bujia = report.Citation{Text: "Bujia, G., Sclar, M., Vita, S., Solovey, G., & Kamienkowski, J. E. (2022). Frontiers in Systems Neuroscience, 16, 882315."}
+	bujia = report.Citation{Text: "Bujia, G., Sclar, M., Vita, S., Solovey, G., & Kamienkowski, J. E. (2022). Modeling human visual search in natural scenes: " +
+		"A combined Bayesian searcher and saliency map approach. Frontiers in Systems Neuroscience, 16, 882315."}
 	wolfe = report.Citation{Text: "Wolfe, J. M., Palmer, E. M., & Horowitz, T. S. (2010). Reaction time distributions constrain models of visual search. " +
 		"Vision Research, 50, 1304–1311."}
 )

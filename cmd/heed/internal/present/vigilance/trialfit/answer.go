@@ -16,7 +16,7 @@ import (
 
 // answer returns the few paragraphs with which the summary and the page open.
 func (f *Fit) answer() []string {
-	paragraphs := []string{f.fits.Adequacy(f.adequacy()), f.fits.Verdict(), f.changed(), f.conduct(), f.cost()}
+	paragraphs := slices.Concat([]string{f.fits.Adequacy(f.adequacy()), f.fits.Verdict()}, f.fits.Pooled.Sentences(), []string{f.changed(), f.conduct(), f.cost()})
 	return slices.DeleteFunc(paragraphs, func(text string) bool { return text == "" })
 }
 
@@ -40,12 +40,12 @@ func (f *Fit) changed() string {
 	if shown := slices.DeleteFunc(slices.Clone(f.Changes), func(c likelihood.Change) bool { return !c.Clear }); len(shown) > 0 {
 		sentences = append(sentences, "Behaviour changes: "+wordChanges(shown)+".")
 	} else if f.Changes != nil {
-		sentences = append(sentences, "No change in behaviour is beyond chance: "+wordChanges(f.Changes)+".")
+		sentences = append(sentences, "Allowing for the number of comparisons, no change in behaviour is beyond chance: "+wordChanges(f.Changes)+".")
 	}
 	if f.Attribution != nil {
 		sentences = append(sentences, f.causes().finding())
 	}
-	return strings.Join(append(sentences, f.fits.Pooled.Sentences()...), " ")
+	return strings.Join(sentences, " ")
 }
 
 // wordChanges lists some, and names their conditions wherever those are not the last one's.

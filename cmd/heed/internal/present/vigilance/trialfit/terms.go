@@ -48,7 +48,7 @@ func (f *Fit) termBlocks() []report.Block {
 	}
 	return []report.Block{report.Table{
 		Table: table.Of("terms", f.termRows()),
-		Caption: fmt.Sprintf("The terms of the subject that were tried. One is taken if it adds more than %d to the held-out log-likelihood. "+
+		Caption: fmt.Sprintf("The terms of the subject that were tried; `engagement` and `delay` let those vary by condition. One is taken if it adds more than %d to the held-out log-likelihood. "+
 			"`--free` and `--fix` overrule that, as does `--by-condition`.", likelihood.LeastGain),
 	}}
 }

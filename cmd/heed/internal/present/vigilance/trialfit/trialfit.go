@@ -126,11 +126,11 @@ func (f *Fit) Report() report.Report {
 	}
 	comparison := f.fits.Comparison()
 	comparison.Methods, comparison.Citations = describe.Methods(f.Cohort)+" "+f.methods(), []report.Citation{report.Boominathan}
-	sections := slices.Concat([]report.Section{f.answerSection(), f.checkSection(), comparison, f.parameterSection()}, f.fits.Effects(), []report.Section{f.trialSection()})
+	sections := append([]report.Section{f.answerSection(), f.checkSection(), comparison}, f.fits.Effects()...)
 	if f.Attribution != nil {
-		sections = slices.Insert(sections, 3, f.causes().section())
+		sections = append(sections, f.causes().section())
 	}
-	return report.New(title, f.lead(), sections...)
+	return report.New(title, f.lead(), append(sections, f.parameterSection(), f.trialSection())...)
 }
 
 // ofAgent reports whether the model is heed's, which alone has attention.
