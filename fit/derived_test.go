@@ -3,6 +3,7 @@ package fit
 import (
 	"context"
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/heed-models/heed/internal/random"
@@ -59,11 +60,11 @@ func TestAQuantitysConditionsStayTogetherWhenSubjectsHaveDifferentOnes(t *testin
 		derived := []Estimate{{Name: "wait", Condition: genotype}, {Name: "belief", Condition: genotype}}
 		cohort = append(cohort, Fitted{Models: []Result{{Derived: derived}}})
 	}
-	order := ""
+	var order []string
 	for _, e := range cohort.Derived() {
-		order += e.Name + " " + e.Condition + "; "
+		order = append(order, e.Name+" "+e.Condition)
 	}
-	if want := "wait het; wait ko; belief het; belief ko; "; order != want {
+	if want := []string{"wait het", "wait ko", "belief het", "belief ko"}; !slices.Equal(order, want) {
 		t.Errorf("the order is %q, want %q", order, want)
 	}
 }
